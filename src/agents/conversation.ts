@@ -1,0 +1,59 @@
+import type { Launch } from '../process/launch.ts';
+
+/** An agent as a run has resolved it. Plain data, since it travels in a job. */
+export interface AgentSpec {
+  /** What the user calls it. */
+  name: string;
+  adapter: 'claude' | 'codex' | 'opencode' | 'gemini' | 'command';
+  /** The program and its leading arguments. */
+  command: string[];
+  model?: string | undefined;
+  args: string[];
+}
+
+export interface Usage {
+  tokens: number | null;
+  cost: number | null;
+}
+
+/** A conversation that can be resumed, from the folder where it began. */
+export interface Session {
+  id: string;
+  cwd: string;
+  /** The agent's own running totals, which some report in place of a turn's. */
+  totals: Usage;
+}
+
+export interface TurnRequest extends Pick<Launch, 'cwd' | 'env' | 'log' | 'signal' | 'sandbox' | 'tag' | 'postmortem'> {
+  agent: AgentSpec;
+  prompt: string;
+  session?: Session | undefined;
+  deadlineMs: number;
+  stallMs: number;
+  /** A stdio MCP server to offer for this turn only, under the name `proofrun`. */
+  mcp?: { command: string[]; env: Record<string, string> } | undefined;
+  /** A private folder for files that the adapter needs during the turn. Writable in the sandbox. */
+  scratch: string;
+  /** Told each thing that the agent does, in one line, and the session as soon as it is known. */
+  onProgress: (progress: { action?: string; session?: Session }) => void;
+}
+
+/** Decided from structured events and the exit status, never from the model's prose. */
+export type TurnEnding =
+  | { kind: 'finished' }
+  | { kind: 'stopped' }
+  /** A rate limit, usage limit or outage. `resetAt` is in epoch milliseconds. */
+  | { kind: 'unavailable'; detail: string; resetAt: number | null }
+  /** `detail` includes the command that fixes it. */
+  | { kind: 'auth'; detail: string }
+  | { kind: 'crashed'; detail: string }
+  | { kind: 'stall' | 'deadline'; detail: string; postmortem: string };
+
+export interface Reply {
+  ending: TurnEnding;
+  /** The agent's final message. */
+  message: string;
+  session: Session | null;
+  /** Of this turn alone. */
+  usage: Usage;
+}
