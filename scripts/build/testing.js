@@ -1,1 +1,28 @@
-export async function buildTesting() {}
+import { execFile } from 'node:child_process';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+
+const ENTRY = 'src/testing/index.ts';
+const OUT = 'dist/testing';
+
+const common = { entryPoints: [ENTRY], bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+
+export async function buildTesting() {
+  await Promise.all([
+    build({ ...common, format: 'esm', outdir: OUT }),
+    build({ ...common, format: 'cjs', outdir: `${OUT}/cjs` }),
+    writeDeclarations(),
+  ]);
+  // The same declarations serve both formats: the nearest package.json tells TypeScript and Node which one they are.
+  writeFileSync(`${OUT}/cjs/package.json`, '{ "type": "commonjs" }\n');
+  for (const name of readdirSync(OUT)) if (name.endsWith('.d.ts')) cpSync(`${OUT}/${name}`, `${OUT}/cjs/${name}`);
+}
+
+function writeDeclarations() {
+  const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
+  const flags = ['--ignoreConfig', '--noCheck', '--declaration', '--emitDeclarationOnly', '--outDir', OUT];
+  return promisify(execFile)(process.execPath, [tsc, ENTRY, ...flags]);
+}
