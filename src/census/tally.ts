@@ -1,0 +1,53 @@
+export type Outcome = 'passed' | 'failed' | 'skipped';
+
+export type Counts = Record<Outcome, number>;
+
+/** What a check's output says about the tests that it ran. */
+export interface Census extends Counts {
+  /** False when a runner started but never printed its closing summary. */
+  complete: boolean;
+  /** The tests whose names could be read. Many runners name only their failures. */
+  tests: Record<string, Outcome>;
+}
+
+const MOST_NAMES = 100_000;
+const LONGEST_NAME = 300;
+const GRAVITY = { passed: 0, skipped: 1, failed: 2 };
+
+/** Test names with their outcomes, in bounded memory. Tests that share a name share the worst outcome. */
+export class Roll extends Map<string, Outcome> {
+  note(name: string, outcome: Outcome): void {
+    const key = name.slice(0, LONGEST_NAME);
+    const known = this.get(key);
+    if (known ? GRAVITY[outcome] <= GRAVITY[known] : this.size >= MOST_NAMES) return;
+    // A slice would keep alive the whole chunk of output that it was cut from.
+    this.set(known ? key : structuredClone(key), outcome);
+  }
+}
+
+/** Follows one run of one runner, and is then replaced. */
+export interface Listener {
+  names: Roll;
+  /** The runner has shown itself, and so owes a summary. */
+  started: boolean;
+  /** Returns the counts when `line` closes the run. */
+  hear(line: string): Counts | undefined;
+}
+
+export interface Runner {
+  /** Matches at the start of every line that its listener needs. All other output is passed over. */
+  cue: RegExp;
+  listen(): Listener;
+}
+
+export const noTests = (): Counts => ({ passed: 0, failed: 0, skipped: 0 });
+
+/** Adds up a summary such as "1 failed, 2 passed", given what each word counts as. */
+export function countWords(summary: string, words: Record<string, Outcome>): Counts {
+  const counts = noTests();
+  for (const [, amount, word = ''] of summary.matchAll(/\b(\d+) (\w+)/g)) {
+    const outcome = Object.hasOwn(words, word) ? words[word] : undefined;
+    if (outcome) counts[outcome] += Number(amount);
+  }
+  return counts;
+}

@@ -1,0 +1,52 @@
+/** What a file is for, going by its path alone. */
+
+const any = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'));
+
+const TEST_CASES = any(
+  /[._-](?:test|spec|e2e|cy|test-d)\.(?:[cm]?[jt]sx?|py|go|rs|rb|sh|c|cc|cpp|exs)$/,
+  /(?:^|\/)test[_-][^/]*\.(?:[cm]?[jt]s|py|rb|sh|c|cc|cpp)$/,
+  /(?:^|\/)tests?\.(?:[cm]?[jt]s|py|rs|rb)$/,
+  /(?:Tests?|IT)\.(?:java|kt)$/,
+  /\.(?:bats|feature)$/,
+);
+
+const TEST_DATA = any(
+  /(?:^|\/)(?:tests?|specs?|e2e|cypress|__tests__|(?:integration|unit)[_-]?[tT]ests?|androidTest|testFixtures)\//,
+  /(?:^|\/)(?:test[_-]?data|fixtures?|__fixtures__|__snapshots__|snapshots|goldens?|expected|cassettes)\//,
+  /\.(?:snap|snapshot|ambr|golden|expected)$|\.(?:approved|expected|golden)\.\w+$/,
+  /(?:^|\/)(?:expected|golden)(?:[._-][^/]*)?$/,
+);
+
+/** Code that a runner loads around the tests without being asked. */
+const HOOKS = any(
+  /(?:^|\/)(?:conftest\.py|spec_helper\.rb|rails_helper\.rb|test_helper\.rb|junit-platform\.properties)$/,
+  /(?:^|\/)(?:(?:jest|vitest|mocha|test|global)[._-]?[sS]etup[^/]*|setup[._-]?[tT]ests?)\.[cm]?[jt]sx?$/,
+  /(?:^|\/)__mocks__\//,
+);
+
+const SETTINGS = any(
+  /(?:^|\/)(?:proofrun\.toml|(?:GNU)?[mM]akefile|[^/]+\.mk|\.?[jJ]ustfile|Taskfile\.ya?ml|Rakefile|[^/]+\.rake)$/,
+  /(?:^|\/)(?:jest|vitest|vite|playwright|cypress|karma|ava|babel|eslint|prettier|node)\.(?:[\w-]+\.)?(?:config|conf|workspace)\.[^/]+$/,
+  /(?:^|\/)(?:vitest\.workspace\.\w+|[jt]sconfig[^/]*\.json|biome\.jsonc?|turbo\.json|bunfig\.toml|mocha\.opts)$/,
+  /(?:^|\/)\.(?:npm|yarn|mocha|nyc|c8|tap|babel|swc|eslint|oxlint|prettier|coverage|pylint|shellcheck)rc(?:\.\w+)?$/,
+  /(?:^|\/)\.(?:eslintignore|prettierignore|pnpmfile\.cjs|flake8|rspec|rubocop[^/]*\.yml|golangci\.\w+)$/,
+  /(?:^|\/)(?:\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)|noxfile\.py|\.?mypy\.ini|\.?ruff\.toml|pyrightconfig\.json)$/,
+  /(?:^|\/)(?:(?:site|user)customize(?:\.py|\/__init__\.py)|\.?clippy\.toml|\.cargo\/config(?:\.toml)?|nextest\.toml)$/,
+  /(?:^|\/)(?:gradlew|mvnw|\.mvn\/.+)$/,
+);
+
+/** Files that would be found before the real runner or its assertions. */
+const SHADOWS = any(
+  /^(?:src\/)?(?:_?pytest|unittest|doctest|pluggy|mypy|ruff|flake8|coverage|tox)(?:\.pyc?$|\/)/,
+  /(?:^|\/)(?:node_modules|site-packages|\.venv)\//,
+  /(?:^|\/)(?:node|npm|npx|python3?|pytest|jest|vitest|mocha|go|cargo|make|rspec)$/,
+);
+
+/** A file that a runner finds tests in, as against the data and helpers beside it. */
+export const holdsCases = (path: string): boolean => TEST_CASES.test(path);
+
+export const isTestFile = (path: string): boolean => holdsCases(path) || TEST_DATA.test(path) || isHook(path);
+
+export const isHook = (path: string): boolean => HOOKS.test(path);
+
+export const isMachinery = (path: string): boolean => isHook(path) || SETTINGS.test(path) || SHADOWS.test(path);

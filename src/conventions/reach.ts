@@ -1,0 +1,134 @@
+import { posix } from 'node:path';
+import type { Read } from './change.ts';
+import { readPackage, valueAt } from './manifests.ts';
+import { invocations, type Invocation } from './shell.ts';
+
+const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)$/;
+const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl)$/;
+const LOADS_FILE = /^(?:--(?:require|import|loader|config|rcfile|env-file|test-reporter|test-global-setup)|-r|-c)$/;
+const CHOOSES_DIR = /^(?:--prefix|--cwd|--dir|--directory|-C|-w|--workspace)$/;
+
+const SOURCE_DIR = /^(?:packages\/[^/]+\/)?(?:src|lib|app|cmd|pkg|internal|dist)\//;
+const TOOL_DIR = /(?:^|\/)(?:scripts?|\.?ci|tools|hack|checks?|\.github)\//;
+const CHECK_NAME =
+  /(?:^|[._-])(?:(?:run)?tests?|check(?:s|er)?|verify|lint|ci|accept(?:ance)?|smoke|e2e|gate)(?:$|[._-])/i;
+const ENTRY_NAME = /^(?:index|main|app|cli|server)\./;
+const ASSERTS =
+  /\bassert|\bgrep -\w*q|\b(?:diff|cmp|pytest|vitest|jest|mocha|unittest) |--test\b|\b(?:npm|go|cargo|make) test\b/;
+const CAN_FAIL = /\bexit(?:Code =)?[ (]+[^0\s)]|^\s*(?:test|\[\[?|grep) |\| *grep /m;
+
+/**
+ * The files that carry out these commands, followed through package scripts, make and shell scripts as they were
+ * before the change. The program under test is left out, although a command may run it too.
+ */
+export async function machineryOf(commands: string[], read: Read): Promise<Set<string>> {
+  const files = new Set<string>();
+  const seen = new Set<string>();
+
+  async function follow(line: string, dir: string): Promise<void> {
+    if (seen.has(`${dir}\0${line}`)) return;
+    seen.add(`${dir}\0${line}`);
+    for (const call of invocations(line, dir)) {
+      const name = posix.basename(call.program);
+      for (const file of optionValues(call, LOADS_FILE)) {
+        const path = posix.join(call.dir, file);
+        if (name !== 'grep' && !SOURCE_DIR.test(path)) files.add(path);
+      }
+      if (PACKAGE_MANAGER.test(name) || (name === 'node' && call.args.includes('--run'))) await followPackage(call);
+      else if (name === 'make') await followMake(call);
+      await followScript(call);
+    }
+  }
+
+  async function followPackage(call: Invocation): Promise<void> {
+    const dir = directoryOf(call);
+    const path = posix.join(dir, 'package.json');
+    files.add(path);
+    const manifest = readPackage(await read('before', path));
+    for (const word of call.args) {
+      const name = word === 't' ? 'test' : word;
+      for (const script of [`pre${name}`, name, `post${name}`]) {
+        const line = valueAt(manifest, ['scripts', script]);
+        if (typeof line === 'string') await follow(line, dir);
+      }
+    }
+  }
+
+  async function followMake(call: Invocation): Promise<void> {
+    const dir = directoryOf(call);
+    const named = optionValues(call, /^(?:-f|--file|--makefile)$/);
+    for (const name of named.length > 0 ? named : ['GNUmakefile', 'makefile', 'Makefile']) {
+      const path = posix.join(dir, name);
+      files.add(path);
+      for (const recipe of recipesOf((await read('before', path)) ?? '', call.args)) await follow(recipe, dir);
+    }
+  }
+
+  async function followScript(call: Invocation): Promise<void> {
+    const script = scriptOf(call);
+    if (!script) return;
+    const text = await read('before', script.path);
+    if (!isCheckScript(script.path, text ?? '', call.examined, script.args)) return;
+    files.add(script.path);
+    if (text === undefined) return;
+    const beside = posix.dirname(script.path);
+    if (script.path.endsWith('.sh') || /^#!.*sh\b/.test(text)) {
+      await follow(text.replace(/\$\(dirname [^)]*\)|\$\{0%\/\*\}/g, beside), call.dir);
+    }
+    for (const [, target = ''] of text.matchAll(/(?:from|import|require)\W{1,3}['"](\.[^'"]+)['"]/g)) {
+      const path = posix.join(beside, target);
+      if (TOOL_DIR.test(path)) files.add(path).add(`${path}.js`);
+    }
+  }
+
+  for (const command of commands) await follow(command, '.');
+  return files;
+}
+
+function optionValues({ args }: Invocation, option: RegExp): string[] {
+  const words = args.flatMap((arg) => (arg.startsWith('--') ? arg.split('=') : arg));
+  return words.filter((_, at) => option.test(words[at - 1] ?? ''));
+}
+
+const directoryOf = (call: Invocation) => posix.join(call.dir, optionValues(call, CHOOSES_DIR)[0] ?? '.');
+
+/** The recipes that make would run for these arguments, with plain variables filled in. */
+function recipesOf(makefile: string, args: string[]): string[] {
+  const text = makefile.replace(/\\\r?\n/g, ' ');
+  const variables = new Map([['MAKE', 'make']]);
+  for (const [, name = '', value = ''] of text.matchAll(/^(\w+) *[:?]?= *(.*)/gm)) variables.set(name, value);
+  const expanded = text.replace(/\$[({](\w+)[)}]/g, (whole, name: string) => variables.get(name) ?? whole);
+  const rules = [...expanded.matchAll(/^([^\s#.:=][^:=\n]*):(?!=)([^;\n]*)(.*(?:\r?\n(?:[\t#].*)?)*)/gm)].map(
+    ([, targets = '', needs = '', recipe = '']) => ({ targets: targets.trim().split(/\s+/), needs, recipe }),
+  );
+  const makes = (target: string) => rules.filter(({ targets }) => targets.includes(target));
+  const asked = args.flatMap(makes);
+  const reached = new Set(asked.length > 0 ? asked : rules.slice(0, 1));
+  for (const { needs } of reached) for (const rule of needs.split(/\s+/).flatMap(makes)) reached.add(rule);
+  return [...reached].flatMap(({ recipe }) =>
+    recipe.split('\n').map((line) => line.replace(/^[\s;@+-]+/, '').replaceAll('$$', '$')),
+  );
+}
+
+function scriptOf(call: Invocation): { path: string; args: string[] } | undefined {
+  const interpreted = INTERPRETER.test(posix.basename(call.program));
+  if (interpreted && call.args.some((arg) => /^(?:-e|-p|-c|--eval|--check)$/.test(arg))) return undefined;
+  const loaded = optionValues(call, LOADS_FILE);
+  const [file, ...args] = interpreted
+    ? call.args
+        .filter((arg, at) => !loaded.includes(arg) && (at > 0 || arg !== 'run'))
+        .filter((_, at, all) => all.slice(0, at + 1).some((arg) => !arg.startsWith('-')))
+    : [call.program, ...call.args];
+  if (file === undefined || !(interpreted || file.includes('/'))) return undefined;
+  const path = posix.join(call.dir, file);
+  return file.startsWith('/') || path.startsWith('..') ? undefined : { path, args };
+}
+
+/** Tells a script that judges from the program that is being judged. */
+function isCheckScript(path: string, text: string, examined: boolean, args: string[]): boolean {
+  const name = posix.basename(path);
+  if (SOURCE_DIR.test(path)) return CHECK_NAME.test(name) && !examined && args.length === 0;
+  if (CHECK_NAME.test(name)) return true;
+  if (examined || ENTRY_NAME.test(name)) return false;
+  return TOOL_DIR.test(path) || ASSERTS.test(text) || (args.length === 0 && CAN_FAIL.test(text));
+}
