@@ -44,4 +44,29 @@ export interface PlanStep {
   role?: string;
   /** The label of the workers that may take it. */
   on?: string;
+  /** Where its open boxes are, if it has any. */
+  ticks?: Ticks;
+}
+
+/** A line, known by what it says, since its number changes when the file is edited. */
+export interface Landmark {
+  /** The line without its indentation, bullet and box. */
+  label: string;
+  /** How many lines with the same label come first. */
+  skip: number;
+}
+
+export interface Ticks {
+  /** The step's first line, counted from the top of the file. */
+  start: Landmark;
+  /** Counted from `start`. */
+  boxes: Landmark[];
+  /** The line that follows the step, counted from `start`. */
+  end?: Landmark;
+}
+
+/** A file that a plan is written in. */
+export interface Source {
+  path: string;
+  text: string;
 }

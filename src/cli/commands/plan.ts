@@ -1,3 +1,29 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import type { PlanOptions } from '../show-plan.ts';
 
-export function planCommands(_program: Command): void {}
+export function planCommands(program: Command): void {
+  program
+    .command('plan')
+    .helpGroup('Plans:')
+    .description('show how a plan is read: its steps, their order and their checks; runs nothing')
+    .argument('<file>', 'a markdown plan, or a folder that holds one')
+    .option(
+      '--dialect <name>',
+      'native, superpowers, spec-kit, kiro, openspec, ralphex, gsd, ralph or plain (default: detected)',
+    )
+    .addOption(
+      new Option('--format <format>', 'a list to read, or a graph to draw')
+        .choices(['text', 'mermaid'])
+        .default('text')
+        .conflicts('json'),
+    )
+    .option('--json', 'print one JSON document')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  proofrun plan docs/plans/refunds.md\n  proofrun plan specs/001-login/tasks.md --format mermaid',
+    )
+    .action(async (file: string, options: PlanOptions) => {
+      const { showPlan } = await import('../show-plan.ts');
+      showPlan(file, options);
+    });
+}

@@ -1,0 +1,90 @@
+import { Refusal } from '../../text/refusal.ts';
+import type { Dialect, Draft } from '../draft.ts';
+import { blocksFrom, isTicked, warn, type Block, type Page } from '../markdown.ts';
+import { listed, markersIn, refuseMisspelt, type Marker } from '../markers.ts';
+
+const BACKGROUND =
+  /^(notes?|context|background|(global )?constraints|conventions|non-goals|out of scope|references|assumptions)\W*$/i;
+
+export const native: Dialect = { name: 'native', explicit: true, read: (pages) => pages.flatMap(listSteps) };
+
+/** Every outermost list item, and every heading that carries markers. */
+export function listSteps(page: Page): Draft[] {
+  const drafts: Draft[] = [];
+  let stage = 0;
+  for (let index = 0; index < page.blocks.length; index++) {
+    const block = page.blocks[index]!;
+    if (block.quoted || (block.kind !== 'item' && block.kind !== 'heading')) continue;
+    const end = block.kind === 'item' ? block.end : sectionEnd(page, block);
+    const blocks = blocksFrom(page, block, end);
+    const markers = markersIn(page, blocks);
+    if (block.kind === 'heading' && !isStepHeading(blocks, markers)) continue;
+    index += blocks.length - 1;
+    if (isBullet(block) && markers.length === 0 && BACKGROUND.test(block.heading?.text ?? '')) {
+      warn(
+        page,
+        block.start,
+        `read as context, since it is under "${block.heading?.text}"; give it an id to make it a step`,
+      );
+      continue;
+    }
+    const previous = drafts.at(-1)?.blocks[0];
+    const continues = block.kind === 'item' && previous?.kind === 'item' && previous.heading === block.heading;
+    if (!(continues && isBullet(block) && isBullet(previous))) stage++;
+    const draft = { page, blocks, start: block.start, end, title: block.text, done: isTicked(block), stage, continues };
+    drafts.push({ ...draft, ...placement(page, markers) });
+  }
+  return drafts;
+}
+
+function isBullet(block: Block): boolean {
+  return block.kind === 'item' && !block.numbered && block.box === undefined;
+}
+
+function sectionEnd(page: Page, heading: Block): number {
+  let next = heading.index + 1;
+  while (page.blocks[next] && page.blocks[next]?.kind !== 'heading') next++;
+  return page.blocks[next]?.start ?? page.lines.length;
+}
+
+function isStepHeading(blocks: Block[], markers: Marker[]): boolean {
+  const [heading] = blocks as [Block];
+  const firstItem = blocks.find((block) => block.kind === 'item');
+  const own = markers.filter(({ key, value, apart }) => key && value && apart);
+  if (firstItem)
+    return (
+      own.length > 0 &&
+      own.every(({ at, key }) => key !== 'id' || at.line <= firstItem.start) &&
+      own[0]?.at.line === heading.start + 1
+    );
+  return own.some(({ at }) => at.line === heading.start + 1 || heading.level !== 1);
+}
+
+function placement(page: Page, markers: Marker[]): Pick<Draft, 'id' | 'after'> {
+  const result: Pick<Draft, 'id' | 'after'> = {};
+  const ids = markers.filter(({ key, misspelt }) => key === 'id' && !misspelt);
+  for (const marker of markers) {
+    const { key, value, written, at } = marker;
+    if (!key) {
+      if (markers.some((other) => other.key && other.at.line === at.line))
+        warn(page, at.line - 1, `${written} is not a marker, so it is read as text`);
+    } else if (marker.misspelt) {
+      refuseMisspelt(marker);
+    } else if (value === '' && !written.startsWith('[')) {
+      throw new Refusal(`"${key}:" has no value`, { at, hint: 'Put the value inside the backticks, after the colon.' });
+    } else if (key === 'after') {
+      result.after ??= [];
+      if (value.toLowerCase() !== 'none') for (const id of listed(value)) result.after.push({ id, at });
+    }
+  }
+  // An `id: string` in mid-sentence is code, when the step has an id that stands apart.
+  const [id, second] = ids.some(({ apart }) => apart) ? ids.filter(({ apart }) => apart) : ids;
+  if (second) {
+    throw new Refusal('this step has two ids', {
+      at: second.at,
+      hint: 'A nested item is part of the step above it. To make it a step, remove its indentation.',
+    });
+  }
+  if (id) result.id = id.value;
+  return result;
+}

@@ -1,0 +1,40 @@
+import type { Place } from '../text/refusal.ts';
+import type { Block, Page, Range } from './markdown.ts';
+import type { PlanStep } from './plan.ts';
+
+/** An id as the plan wrote it. */
+export interface Mention {
+  id: string;
+  at: Place;
+}
+
+/** A step as a dialect finds it: where it is, and what the dialect's own grammar says about it. */
+export interface Draft extends Range {
+  page: Page;
+  blocks: Block[];
+  /** The plan's own name for it. */
+  id?: string | undefined;
+  title: string;
+  /** The headings and parents above it, which its text begins with. */
+  under?: string;
+  done: boolean;
+  /** Steps of one stage run side by side, and stages in ascending order. */
+  stage: number;
+  /** It follows the stage before it, but not every step above. */
+  continues?: boolean;
+  /** Exactly what it waits for, whatever its stage. */
+  after?: Mention[];
+  /** What it waits for besides the earlier stages. */
+  alsoAfter?: Mention[];
+  /** Commands that the grammar itself says must succeed. */
+  commands?: string[];
+  modifies?: string[];
+  kind?: PlanStep['kind'];
+}
+
+export interface Dialect {
+  name: string;
+  /** Its plans name commands and order with markers alone, so nothing is inferred from their wording. */
+  explicit?: boolean;
+  read(pages: Page[]): Draft[];
+}

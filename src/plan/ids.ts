@@ -1,0 +1,57 @@
+import { Refusal } from '../text/refusal.ts';
+import type { Draft } from './draft.ts';
+import { placeOf, warn } from './markdown.ts';
+
+/** Other things have these names: the two addresses on the bus, and `after: none`. */
+const RESERVED = /^(human$|tester$|none$|@)/;
+
+/** One unique id for each draft. A repeat is an error only where the author chose the ids for us. */
+export function assignIds(drafts: Draft[], titles: string[], explicit: boolean): string[] {
+  const owners = new Map<string, Draft>();
+  for (const draft of drafts) {
+    const { id } = draft;
+    if (id === undefined) continue;
+    const first = owners.get(id);
+    if (explicit) refuseBadId(draft, id, first);
+    if (!first && !RESERVED.test(id)) owners.set(id, draft);
+  }
+  const repeats = new Map<string, number>();
+  return drafts.map((draft, index) => {
+    if (draft.id !== undefined && owners.get(draft.id) === draft) return draft.id;
+    const base = draft.id?.replace(/^@+/, '') || slug(titles[index] ?? '') || `step-${index + 1}`;
+    let id = base;
+    while (owners.has(id) || RESERVED.test(id)) {
+      repeats.set(base, (repeats.get(base) ?? 1) + 1);
+      id = `${base}-${repeats.get(base)}`;
+    }
+    owners.set(id, draft);
+    if (draft.id !== undefined) warn(draft.page, draft.start, `the id "${draft.id}" is taken, so this step is "${id}"`);
+    return id;
+  });
+}
+
+function refuseBadId(draft: Draft, id: string, first: Draft | undefined): void {
+  const refuse = (message: string, hint: string): never => {
+    const lines = draft.page.lines.slice(draft.start, draft.end);
+    const written = lines.map((line) => /`\s*id:|"id"/.exec(line)?.[0]);
+    const offset = Math.max(0, written.findIndex(Boolean));
+    throw new Refusal(message, { at: placeOf(draft.page, draft.start + offset, written[offset]), hint });
+  };
+  if (first) refuse(`duplicate id "${id}"`, `The step on line ${first.start + 1} has it too. Rename one of them.`);
+  if (RESERVED.test(id))
+    refuse(`the id "${id}" is reserved`, 'An id cannot be "human", "tester" or "none", or start with "@".');
+  if (/[,\p{Cc}]/u.test(id))
+    refuse(`the id "${id}" has a comma or a control character`, 'Use letters, digits and dashes.');
+}
+
+/** Made from the title, so that it survives steps being added or moved. */
+function slug(title: string): string {
+  const plain = title
+    .slice(0, 100)
+    .normalize('NFKD')
+    .replace(/\p{M}|['’]/gu, '')
+    .toLowerCase();
+  const words = plain.match(/[a-z0-9]+/g) ?? [];
+  const telling = words.filter((word) => !/^(an?|the|to|of|for|in|on|and|with|it)$/.test(word));
+  return (telling.length > 0 ? telling : words).slice(0, 3).join('-').slice(0, 32).replace(/-$/, '');
+}
