@@ -1,0 +1,130 @@
+import { option, sum, troubleOfStatus, within, type Adapter, type Happening, type Trouble } from '../adapter.ts';
+
+type Block =
+  | { type: 'text'; text: string }
+  | { type: 'tool_use'; id: string; name: string; input: unknown }
+  | { type: 'tool_result'; tool_use_id: string; content?: string | { text?: string }[] };
+
+interface Result {
+  type: 'result';
+  is_error: boolean;
+  result?: string;
+  errors?: string[];
+  api_error?: string;
+  api_error_status?: number | null;
+  total_cost_usd?: number;
+  modelUsage?: Record<string, Record<`${'input' | 'output' | 'cacheReadInput' | 'cacheCreationInput'}Tokens`, number>>;
+}
+
+type Event =
+  | { type: 'system'; subtype: 'init'; session_id: string }
+  | { type: 'system'; subtype: 'api_retry'; error: string; error_status: number | null }
+  | { type: 'system'; subtype: 'task_started' | 'task_notification'; task_id: string }
+  | { type: 'assistant' | 'user'; message: { content: Block[] | string }; is_api_error_message?: boolean }
+  | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
+  | Result;
+
+const API_ERRORS: Record<string, Trouble['kind']> = {
+  no_credential: 'auth',
+  usage_limit_reached: 'unavailable',
+  request_timeout: 'unavailable',
+  connection_failed: 'unavailable',
+};
+
+export const claude: Adapter<Event> = {
+  npmPackage: '@anthropic-ai/claude-code',
+  login: 'run `claude auth login`, or set ANTHROPIC_API_KEY',
+  reports: { cost: true, tokens: true },
+  markers:
+    /^(CLAUDECODE|CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE)|CLAUDE_CODE_(SESSION_ID|ENTRYPOINT|CHILD_SESSION|EXECPATH|SSE_PORT|MESSAGING_\w+))$/,
+  // After SIGTERM it would not say what the turn cost.
+  stopSignal: 'SIGINT',
+
+  files(env) {
+    const folder = env.CLAUDE_CONFIG_DIR || `${env.HOME}/.claude`;
+    const account = `${env.CLAUDE_CONFIG_DIR || env.HOME}/.claude.json`;
+    return {
+      state: [`${folder}/`],
+      settings: [
+        ...within(folder, 'settings.json settings.local.json CLAUDE.md .claude.json'),
+        ...within(folder, 'hooks/ plugins/ agents/ commands/ skills/ rules/ output-styles/ local/'),
+      ],
+      logins: [folder, account],
+    };
+  },
+
+  invoke({ agent, session, mcp }) {
+    const [command, ...args] = mcp?.command ?? [];
+    return {
+      args: [
+        ...['-p', '--output-format', 'stream-json', '--verbose'],
+        ...permissions(agent.args),
+        ...option('--mcp-config', mcp && JSON.stringify({ mcpServers: { proofrun: { command, args, env: mcp.env } } })),
+        ...option('--allowedTools', mcp && 'mcp__proofrun'),
+        ...option('--model', agent.model),
+        ...option('--resume', session?.id),
+        ...agent.args,
+      ],
+    };
+  },
+
+  read(event) {
+    switch (event.type) {
+      case 'system':
+        if (event.subtype === 'init') return [{ type: 'session', id: event.session_id }];
+        if (event.subtype === 'task_started' || event.subtype === 'task_notification') {
+          return [{ type: 'background', id: event.task_id, running: event.subtype === 'task_started' }];
+        }
+        if (event.subtype !== 'api_retry') return [];
+        return [
+          {
+            type: 'retrying',
+            kind: troubleOfStatus(event.error_status) === 'auth' ? 'auth' : 'unavailable',
+            detail: `${event.error} (${event.error_status ?? 'no response'})`,
+          },
+        ];
+      case 'assistant':
+      case 'user':
+        if (event.is_api_error_message || typeof event.message.content === 'string') return [];
+        return event.message.content.flatMap((block) => readBlock(block, event.type));
+      case 'rate_limit_event': {
+        const { status, resetsAt } = event.rate_limit_info;
+        if (status !== 'rejected') return [];
+        return [
+          { type: 'retrying', kind: 'unavailable', detail: 'usage limit', resetAt: resetsAt ? resetsAt * 1000 : null },
+        ];
+      }
+      case 'result':
+        return readResult(event);
+      default:
+        return [];
+    }
+  },
+};
+
+function permissions(userArgs: string[]): string[] {
+  if (userArgs.some((arg) => /^--(permission-mode|dangerously-skip-permissions)/.test(arg))) return [];
+  // It refuses the bypass flag to root.
+  return process.getuid?.() === 0
+    ? ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,Read,Edit,Write,WebFetch,WebSearch']
+    : ['--dangerously-skip-permissions'];
+}
+
+function readBlock(block: Block, speaker: string): Happening[] {
+  if (block.type === 'tool_use') return [{ type: 'call', id: block.id, tool: block.name, input: block.input }];
+  if (block.type === 'text') return [{ type: speaker === 'assistant' ? 'said' : 'note', text: block.text }];
+  if (block.type !== 'tool_result') return [];
+  const { content = '' } = block;
+  const output = typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('\n');
+  return [{ type: 'return', id: block.tool_use_id, output }];
+}
+
+function readResult(event: Result): Happening[] {
+  const tokens = Object.values(event.modelUsage ?? {}).map((model) =>
+    sum(model.inputTokens, model.outputTokens, model.cacheReadInputTokens, model.cacheCreationInputTokens),
+  );
+  const total: Happening = { type: 'total', cost: event.total_cost_usd ?? null, tokens: sum(...tokens) };
+  if (!event.is_error) return [total, { type: 'result' }];
+  const kind = API_ERRORS[event.api_error ?? ''] ?? troubleOfStatus(event.api_error_status);
+  return [total, { type: 'failed', kind, detail: event.result ?? event.errors?.join(' ') ?? 'no reason given' }];
+}

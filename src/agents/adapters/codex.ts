@@ -1,0 +1,116 @@
+import { option, sum, troubleOfStatus, within, type Adapter, type Happening, type Trouble } from '../adapter.ts';
+
+type Item = { id: string } & (
+  | { type: 'agent_message'; text: string }
+  | { type: 'error'; message: string }
+  | { type: 'command_execution'; command: string; aggregated_output?: string }
+  | { type: 'file_change'; changes: { path: string }[] }
+  | { type: 'mcp_tool_call'; tool: string; arguments: unknown; result: unknown; error: unknown }
+);
+
+type Event =
+  | { type: 'thread.started'; thread_id: string }
+  | { type: 'item.started' | 'item.completed'; item: Item }
+  | { type: 'turn.completed'; usage: { input_tokens: number; output_tokens: number } }
+  | { type: 'turn.failed'; error: { message: string } }
+  | { type: 'error'; message: string };
+
+export const codex: Adapter<Event> = {
+  npmPackage: '@openai/codex',
+  login: 'run `codex login`, or set CODEX_API_KEY',
+  reports: { cost: false, tokens: true },
+  markers: /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|MANAGED_\w+|SANDBOX\w*)$/,
+
+  files(env) {
+    const folder = env.CODEX_HOME || `${env.HOME}/.codex`;
+    return {
+      state: [`${folder}/`],
+      settings: within(
+        folder,
+        'config.toml hooks.json .env AGENTS.md AGENTS.override.md rules/ prompts/ skills/ plugins/ agents/',
+      ),
+      logins: [folder],
+    };
+  },
+
+  invoke({ agent, session, mcp }) {
+    const [command, ...args] = mcp?.command ?? [];
+    const server = { command, args, env: mcp?.env, default_tools_approval_mode: 'approve' };
+    const ownSandbox = agent.args.some((arg) => /^(-s$|--sandbox|--dangerously-bypass-approvals|--yolo)/.test(arg));
+    return {
+      args: [
+        ...['exec', '--json'],
+        ...(ownSandbox ? [] : ['--dangerously-bypass-approvals-and-sandbox']),
+        ...option('-c', mcp && `mcp_servers.proofrun=${inlineToml(server)}`),
+        ...option('--model', agent.model),
+        ...agent.args,
+        ...option('resume', session?.id),
+        '-',
+      ],
+    };
+  },
+
+  read(event) {
+    switch (event.type) {
+      case 'thread.started':
+        return [{ type: 'session', id: event.thread_id }];
+      case 'item.started':
+        return readCall(event.item);
+      case 'item.completed':
+        return readCompleted(event.item);
+      case 'turn.completed':
+        return [
+          { type: 'total', cost: null, tokens: sum(event.usage.input_tokens, event.usage.output_tokens) },
+          { type: 'result' },
+        ];
+      case 'turn.failed':
+        return [{ type: 'failed', ...readError(event.error.message) }];
+      case 'error':
+        return [{ type: 'retrying', ...readError(event.message) }];
+      default:
+        return [];
+    }
+  },
+};
+
+function inlineToml(value: unknown): string {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return JSON.stringify(value);
+  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`);
+  return `{${pairs.join(',')}}`;
+}
+
+function readCall(item: Item): Happening[] {
+  const call = (tool: string, input: unknown): Happening[] => [{ type: 'call', id: item.id, tool, input }];
+  if (item.type === 'command_execution') return call('shell', item.command);
+  if (item.type === 'file_change') return call('edit', item.changes.map((change) => change.path).join(' '));
+  return item.type === 'mcp_tool_call' ? call(item.tool, item.arguments) : [];
+}
+
+function readCompleted(item: Item): Happening[] {
+  if (item.type === 'agent_message') return [{ type: 'said', text: item.text }];
+  if (item.type === 'error') return [{ type: 'note', text: item.message }];
+  let output = '';
+  if (item.type === 'command_execution') output = item.aggregated_output ?? '';
+  if (item.type === 'mcp_tool_call') output = JSON.stringify(item.error ?? item.result);
+  return readCall(item).flatMap((call) => [call, { type: 'return', id: item.id, output }]);
+}
+
+/** Its error events hold only text, but the program wrote that text and the model did not. */
+function readError(detail: string): Trouble {
+  const status = /\bstatus:? (\d{3})\b/.exec(detail)?.[1];
+  if (status) return { kind: troubleOfStatus(Number(status)), detail };
+  if (/Missing environment variable|(log|sign) in again/i.test(detail)) return { kind: 'auth', detail };
+  const outage =
+    /usage limit|rate limit|quota|credits|high demand|at capacity|stream disconnected|Reconnecting|connection failed|error sending request|waiting for network|timed out/i;
+  return outage.test(detail)
+    ? { kind: 'unavailable', detail, resetAt: resetTime(detail) }
+    : { kind: 'crashed', detail };
+}
+
+/** It names a local time to the minute, and a date as well unless that is today. */
+function resetTime(detail: string): number | null {
+  const found = /try again at (?:(\w+ \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(detail);
+  if (!found) return null;
+  const [, day, year, time] = found;
+  return Date.parse(`${day ? day + year : new Date().toDateString()} ${time}`) + 60_000 || null;
+}

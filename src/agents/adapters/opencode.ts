@@ -1,0 +1,85 @@
+import { option, sum, troubleOfStatus, within, type Adapter, type Happening } from '../adapter.ts';
+
+interface Tokens {
+  input: number;
+  output: number;
+  reasoning: number;
+  cache: { read: number; write: number };
+}
+
+interface Failure {
+  name: string;
+  data?: { message?: string; statusCode?: number; isRetryable?: boolean };
+}
+
+type Event = { sessionID: string } & (
+  | { type: 'text'; part: { text: string } }
+  | {
+      type: 'tool_use';
+      part: { tool: string; callID: string; state: { input: unknown; output?: string; error?: string } };
+    }
+  | { type: 'step_finish'; part: { reason: string; tokens: Tokens; cost: number } }
+  | { type: 'error'; error: Failure }
+);
+
+export const opencode: Adapter<Event> = {
+  npmPackage: 'opencode-ai',
+  login: 'run `opencode auth login`',
+  reports: { cost: true, tokens: true },
+  markers: /^(OPENCODE|OPENCODE_PID|AGENT)$/,
+
+  files(env) {
+    const folder = (variable: string, usual: string) => `${env[variable] || `${env.HOME}/${usual}`}/opencode`;
+    const data = folder('XDG_DATA_HOME', '.local/share');
+    const cache = folder('XDG_CACHE_HOME', '.cache');
+    const config = folder('XDG_CONFIG_HOME', '.config');
+    return {
+      state: [data, cache, folder('XDG_STATE_HOME', '.local/state')].map((path) => `${path}/`),
+      settings: [`${config}/`, ...within(cache, 'bin/')],
+      logins: [data, config],
+    };
+  },
+
+  invoke({ agent, session, mcp, env }) {
+    const args = [
+      ...['run', '--format', 'json', '--auto', '--title', 'proofrun'],
+      ...option('--model', agent.model),
+      ...option('--session', session?.id),
+      ...agent.args,
+    ];
+    if (!mcp) return { args };
+    const config = JSON.parse(env.OPENCODE_CONFIG_CONTENT || '{}') as { mcp?: object };
+    config.mcp = { ...config.mcp, proofrun: { type: 'local', command: mcp.command, environment: mcp.env } };
+    return { args, env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+  },
+
+  read: (event) => [{ type: 'session', id: event.sessionID }, ...readPart(event)],
+};
+
+function readPart(event: Event): Happening[] {
+  switch (event.type) {
+    case 'text':
+      return [{ type: 'said', text: event.part.text }];
+    case 'tool_use': {
+      const { tool, callID: id, state } = event.part;
+      return [
+        { type: 'call', id, tool, input: state.input },
+        { type: 'return', id, output: state.output ?? state.error ?? '' },
+      ];
+    }
+    case 'step_finish': {
+      const { reason, cost, tokens } = event.part;
+      const all = sum(tokens.input, tokens.output, tokens.reasoning, tokens.cache.read, tokens.cache.write);
+      const spent: Happening = { type: 'spent', cost, tokens: all };
+      return reason === 'stop' ? [spent, { type: 'result' }] : [spent];
+    }
+    case 'error': {
+      const { name, data = {} } = event.error;
+      const kind =
+        name === 'ProviderAuthError' ? 'auth' : data.isRetryable ? 'unavailable' : troubleOfStatus(data.statusCode);
+      return [{ type: 'failed', kind, detail: data.message ?? name }];
+    }
+    default:
+      return [];
+  }
+}

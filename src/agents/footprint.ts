@@ -1,0 +1,46 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Adapter, AgentFiles, Env } from './adapter.ts';
+import { ADAPTERS, adapterOf } from './adapters/index.ts';
+import type { AgentSpec } from './conversation.ts';
+
+const MODEL_KEY =
+  /^(ANTHROPIC|CLAUDE|OPENAI|AZURE_OPENAI|CODEX|OPENCODE|GEMINI|GOOGLE(_GENERATIVE_AI)?|OPENROUTER|GROQ|MISTRAL|DEEPSEEK|XAI|TOGETHER|FIREWORKS|CEREBRAS|MOONSHOT)_(\w+_)?(KEY|TOKEN)$|^(AWS_BEARER_TOKEN_BEDROCK|ANTHROPIC_CUSTOM_HEADERS|OPENCODE_(CONFIG|AUTH)_CONTENT)$/;
+
+function filesOf(adapter: Adapter | undefined, env: Env): AgentFiles {
+  return adapter?.files({ ...env, HOME: env.HOME || homedir() }) ?? { state: [], settings: [], logins: [] };
+}
+
+/** The agent's own state, which it may write in the sandbox, and its settings, which it may not. */
+export function footprint(agent: AgentSpec, env: Env): { writable: string[]; readOnly: string[] } {
+  const { state, settings } = filesOf(adapterOf(agent), env);
+  return { writable: state.map((path) => resolve(path)), readOnly: settings.map((path) => resolve(path)) };
+}
+
+/** Only what exists can be mounted, so whatever the footprint lacks is created with no settings in it. */
+export function createFootprint(agent: AgentSpec, env: Env): void {
+  const { state, settings } = filesOf(adapterOf(agent), env);
+  for (const path of [...state, ...settings]) {
+    try {
+      if (path.endsWith('/')) mkdirSync(path, { recursive: true, mode: 0o700 });
+      else writeFileSync(path, path.endsWith('.json') ? '{}\n' : '', { flag: 'wx', mode: 0o600 });
+    } catch {
+      // It exists already, or the agent could not create it either.
+    }
+  }
+}
+
+/** Paths to hide from setup and checks. */
+export function agentLogins(env: Env): string[] {
+  return Object.values(ADAPTERS).flatMap((adapter) => filesOf(adapter, env).logins.map((path) => resolve(path)));
+}
+
+/** Whether a surrounding coding agent set this variable for its commands. */
+export function isAgentMarker(name: string): boolean {
+  return name === 'AI_AGENT' || Object.values(ADAPTERS).some((adapter) => adapter.markers.test(name));
+}
+
+export function isModelKey(name: string): boolean {
+  return MODEL_KEY.test(name);
+}
