@@ -1,0 +1,31 @@
+import type { Config } from './schema.ts';
+
+/** Files that say which dependencies and tools a project uses. */
+export const MANIFESTS = [
+  ['package.json', 'package-lock.json', 'npm-shrinkwrap.json', '.npmrc', '.nvmrc', '.node-version'],
+  ['pnpm-lock.yaml', 'pnpm-workspace.yaml', 'yarn.lock', '.yarnrc.yml', 'bun.lock', 'bun.lockb', 'bunfig.toml'],
+  ['deno.json', 'deno.lock'],
+  ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements*.txt', 'requirements/*.txt', '.python-version'],
+  ['uv.lock', 'poetry.lock', 'pdm.lock', 'Pipfile', 'Pipfile.lock'],
+  ['Cargo.toml', 'Cargo.lock', 'rust-toolchain', 'rust-toolchain.toml'],
+  ['go.mod', 'go.sum', 'go.work', 'go.work.sum'],
+  ['Gemfile', 'Gemfile.lock', 'composer.json', 'composer.lock', 'mix.exs', 'mix.lock'],
+  ['pom.xml', 'build.gradle', 'build.gradle.kts', 'gradle.lockfile', 'libs.versions.toml'],
+  ['.tool-versions', 'mise.toml', 'flake.lock'],
+].flat();
+
+/** The globs whose files decide whether `[setup]` has to run again. */
+export function setupInputs({ setup }: Config): string[] {
+  const command = setup.run ?? '';
+  // Any word that could be a file in the repository. One that is not matches nothing, which does no harm.
+  const scripts = command
+    .split(/[\s;&|()<>"'=]+/)
+    .map((word) => word.replace(/^\.\//, ''))
+    .filter((word) => /^[\p{L}\p{N}_.][\p{L}\p{N}_./@+-]*$/u.test(word) && /[^.][./][^./]/.test(word));
+  const bare = [...command.matchAll(/(?:(?:^|[\s;&|("'])\.\/|\b(?:ba)?sh )(\w[\w-]*)(?![\w./-])/g)].map(
+    (match) => match[1]!,
+  );
+  const makefiles = /\bmake\b/.test(command) ? ['Makefile', 'makefile', 'GNUmakefile'] : [];
+  const declared = setup.inputs ?? MANIFESTS.map((name) => `**/${name}`);
+  return [...new Set([...declared, ...scripts, ...bare, ...makefiles])];
+}

@@ -1,0 +1,78 @@
+import { parse } from 'smol-toml';
+import { shellQuote } from '../../text/format.ts';
+import { readManifest, type Folder, type FoundGate, type Toolchain } from './toolchain.ts';
+
+interface Pyproject {
+  'build-system'?: unknown;
+  'dependency-groups'?: Record<string, unknown>;
+  project?: { dependencies?: unknown[]; 'optional-dependencies'?: Record<string, unknown> };
+  tool?: Record<string, { files?: unknown } | undefined>;
+}
+
+const TEST_GROUPS = ['dev', 'test', 'tests', 'testing'];
+
+export function detectPython(folder: Folder): Toolchain | undefined {
+  const requirements = folder
+    .list('.')
+    .filter((name) => /^((dev|test)-)?requirements([-_](dev|tests?))?\.txt$/.test(name));
+  if (!folder.has('pyproject.toml', 'setup.py', 'pytest.ini', 'tox.ini', ...requirements)) return undefined;
+  const pyproject = readManifest<Pyproject>(folder, 'pyproject.toml', parse) ?? {};
+  const { tool = {} } = pyproject;
+
+  // Each tool is a gate only where the project has set it up.
+  const tools = [
+    { name: 'test', tier: 'fast', module: testRunner(folder, requirements) },
+    {
+      name: 'typecheck',
+      tier: 'full',
+      module: (tool.mypy ?? folder.has('mypy.ini')) && (tool.mypy?.files ? 'mypy' : 'mypy .'),
+    },
+    { name: 'lint', tier: 'full', module: (tool.ruff ?? folder.has('ruff.toml', '.ruff.toml')) && 'ruff check' },
+  ].filter(({ module }) => module) as (Omit<FoundGate, 'run'> & { module: string })[];
+  if (tools.length === 0) return undefined;
+  const gates = (python: string) => tools.map(({ module, ...gate }) => ({ ...gate, run: `${python} -m ${module}` }));
+
+  const extras = TEST_GROUPS.filter((group) => pyproject.project?.['optional-dependencies']?.[group]);
+  if (folder.has('uv.lock')) {
+    const flags = ['--locked', ...extras.map((extra) => `--extra ${extra}`)].join(' ');
+    return { name: 'python', setup: `uv sync ${flags}`, gates: gates(`uv run ${flags} python`) };
+  }
+  if (folder.has('poetry.lock') || tool.poetry) {
+    const setup = 'python3 -m venv .venv && POETRY_VIRTUALENVS_IN_PROJECT=true poetry install';
+    return { name: 'python', setup, gates: gates('poetry run python') };
+  }
+
+  const packaged =
+    pyproject['build-system'] !== undefined ||
+    folder.has('setup.py') ||
+    (pyproject.project !== undefined &&
+      (folder.has('src') || extras.length > 0 || !!pyproject.project.dependencies?.length));
+  const grouped = TEST_GROUPS.flatMap((group) => pyproject['dependency-groups']?.[group] ?? []);
+  const wanted = [
+    ...(packaged ? ['-e', extras.length > 0 ? `.[${extras.join(',')}]` : '.'] : []),
+    ...requirements.flatMap((file) => ['-r', file]),
+    ...grouped.filter((entry) => typeof entry === 'string'),
+    ...tools.map(({ module }) => module.split(' ')[0]!).filter((name) => name !== 'unittest'),
+  ];
+  // With the system's packages in view, a pytest that is already installed serves without a download.
+  const venv = 'python3 -m venv --system-site-packages .venv';
+  const install = `.venv/bin/python -m pip install ${wanted.map(shellQuote).join(' ')}`;
+  return { name: 'python', setup: wanted.length > 0 ? `${venv} && ${install}` : venv, gates: gates('python3') };
+}
+
+function testRunner(folder: Folder, requirements: string[]): string | undefined {
+  const mentions = (pattern: RegExp, files: string[]) => files.some((file) => pattern.test(folder.read(file) ?? ''));
+  const settings = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', ...requirements];
+  if (folder.has('pytest.ini', 'conftest.py', 'tests/conftest.py') || mentions(/pytest/, settings)) return 'pytest';
+
+  const testsIn = (dir: string) =>
+    folder.list(dir).flatMap((name) => (/^test.*\.py$|_test\.py$/.test(name) ? `${dir}/${name}` : []));
+  const homes = ['tests', 'test', '.'].filter((dir) => testsIn(dir).length > 0);
+  const [home] = homes;
+  if (home === undefined) return folder.has('pyproject.toml', 'setup.py') ? 'pytest' : undefined;
+  // unittest passes over plain test functions without a word, so it is chosen only when it would see every file.
+  const plain = (file: string) =>
+    !/\/test[^/]*$/.test(file) || !mentions(/unittest/, [file]) || mentions(/^def test|pytest/m, [file]);
+  if (homes.length > 1 || testsIn(home).some(plain)) return 'pytest';
+  return home === '.' || folder.has(`${home}/__init__.py`) ? 'unittest discover' : `unittest discover -s ${home}`;
+}
