@@ -57,7 +57,7 @@ export const claude: Adapter<Event> = {
     const [command, ...args] = mcp?.command ?? [];
     return {
       args: [
-        ...['-p', '--output-format', 'stream-json', '--verbose'],
+        ...'-p --output-format stream-json --verbose'.split(' '),
         ...permissions(agent.args),
         ...option('--mcp-config', mcp && JSON.stringify({ mcpServers: { proofrun: { command, args, env: mcp.env } } })),
         ...option('--allowedTools', mcp && 'mcp__proofrun'),

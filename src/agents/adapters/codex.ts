@@ -39,7 +39,7 @@ export const codex: Adapter<Event> = {
     const ownSandbox = agent.args.some((arg) => /^(-s$|--sandbox|--dangerously-bypass-approvals|--yolo)/.test(arg));
     return {
       args: [
-        ...['exec', '--json'],
+        ...'exec --json'.split(' '),
         ...(ownSandbox ? [] : ['--dangerously-bypass-approvals-and-sandbox']),
         ...option('-c', mcp && `mcp_servers.proofrun=${inlineToml(server)}`),
         ...option('--model', agent.model),

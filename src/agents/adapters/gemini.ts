@@ -30,7 +30,7 @@ export const gemini: Adapter<Event> = {
 
   invoke: ({ agent, session }) => ({
     args: [
-      ...['--output-format', 'stream-json', '--approval-mode', 'yolo', '--skip-trust'],
+      ...'--output-format stream-json --approval-mode yolo --skip-trust'.split(' '),
       ...option('--model', agent.model),
       ...option('--resume', session?.id),
       ...agent.args,

@@ -42,7 +42,7 @@ export const opencode: Adapter<Event> = {
 
   invoke({ agent, session, mcp, env }) {
     const args = [
-      ...['run', '--format', 'json', '--auto', '--title', 'proofrun'],
+      ...'run --format json --auto --title proofrun'.split(' '),
       ...option('--model', agent.model),
       ...option('--session', session?.id),
       ...agent.args,
