@@ -1,0 +1,18 @@
+import { styleText } from 'node:util';
+import type { Look } from '../../report/terminal.ts';
+import { defuse } from './actions.ts';
+
+/** A stream for painted text. Foreign text must have been through `printable` before it was painted. */
+export interface Outlet extends Look {
+  write(text: string): void;
+}
+
+export function outlet(stream: NodeJS.WriteStream): Outlet {
+  return {
+    paint: (colour, text) => styleText(colour, text, { stream }),
+    get columns() {
+      return stream.isTTY ? stream.columns || 80 : Infinity;
+    },
+    write: (text) => stream.write(defuse(text)),
+  };
+}

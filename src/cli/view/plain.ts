@@ -1,0 +1,58 @@
+import type { Observer } from '../../engine/observer.ts';
+import type { Paint } from '../../report/columns.ts';
+import { allSteps, standstill } from '../../report/digest.ts';
+import type { StepReport } from '../../report/document.ts';
+import { badge } from '../../report/terminal.ts';
+import { dollars, explain, isPass, remarks, timeOf } from '../../report/words.ts';
+import { oneLine, printable } from '../../text/format.ts';
+import type { Outlet } from './outlet.ts';
+
+/** One line for each change of status, phase or attempt: for logs, pipes and terminals that cannot redraw. */
+export function plainProgress(out: Outlet): Observer {
+  const steps = new Map<string, StepReport>();
+  let anyHeld = false;
+  return {
+    begin(report) {
+      for (const step of allSteps(report)) steps.set(step.id, step);
+      anyHeld = report.steps.some((step) => step.status === 'held');
+    },
+    step(step) {
+      const before = steps.get(step.id);
+      steps.set(step.id, step);
+      if (before ? stage(before) === stage(step) : step.status === 'pending') return;
+      out.write(`${changeLine(step, out.paint)}\n`);
+      // Only a held step keeps a run open with nothing to do. Any other standstill is told by the summary.
+      anyHeld ||= step.status === 'held';
+      const stuck = anyHeld && step.status !== 'running' && standstill([...steps.values()]);
+      if (stuck) out.write(`${stuck}\n`);
+    },
+    note: (text) => out.write(`${printable(text)}\n`),
+    end() {},
+  };
+}
+
+function stage({ status, reason, attempts, activity }: StepReport): string {
+  return (status === 'running' ? [status, attempts, activity?.phase] : [status, reason]).join();
+}
+
+export function changeLine(step: StepReport, paint: Paint): string {
+  const running = step.status === 'running';
+  const facts = running
+    ? [
+        step.activity?.phase,
+        step.agent,
+        step.attempts > 1 && `attempt ${step.attempts}`,
+        step.host && `on ${step.host}`,
+      ]
+    : [timeOf(step), dollars(step.cost), ...remarks(step)];
+  const waitsFor = step.activity?.phase === 'waiting' && step.activity.action;
+  const why = running ? waitsFor : !isPass(step) && step.detail && explain(step);
+  return [
+    badge(step.status, 'running', paint) + ' '.repeat('unreachable'.length - step.status.length),
+    oneLine(step.id),
+    facts.some(Boolean) && paint('dim', oneLine(facts.filter(Boolean).join(', '))),
+    why && oneLine(why),
+  ]
+    .filter(Boolean)
+    .join('  ');
+}

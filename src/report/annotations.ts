@@ -1,0 +1,31 @@
+import { printable } from '../text/format.ts';
+import { excerpt, needingPerson } from './digest.ts';
+import type { Report, StepReport } from './document.ts';
+import { ending, explain, isPass } from './words.ts';
+
+/** GitHub's workflow commands for the caveat and for each step that needs a person. */
+export function renderAnnotations(report: Report): string {
+  const steps = needingPerson(report).map((step) =>
+    command(step.status === 'failed' ? 'error' : 'warning', `${step.id}: ${step.status}`, message(step)),
+  );
+  return [report.caveat === null ? '' : command('error', 'proofrun', report.caveat), ...steps].join('');
+}
+
+function message(step: StepReport): string {
+  const failures = (isPass(step) ? [] : (step.evidence ?? [])).filter((check) => check.status !== 'passed');
+  const lines = [
+    explain(step),
+    step.why && `Why it matters: ${step.why}`,
+    step.testDiff && 'Read its changes to existing tests in the summary.',
+    ...failures.flatMap((check) => [
+      `$ ${check.command} (${ending(check)})`,
+      ...excerpt(check.output ?? '', 'last', 20),
+    ]),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function command(level: string, title: string, text: string): string {
+  const escape = (value: string, special: RegExp) => printable(value).replace(special, encodeURIComponent);
+  return `::${level} title=${escape(title, /[%\n:,]/g)}::${escape(text, /[%\n]/g)}\n`;
+}

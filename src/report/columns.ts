@@ -1,0 +1,47 @@
+// Text laid out in a terminal's cells.
+import { stripVTControlCharacters, type styleText } from 'node:util';
+
+export type Colour = Parameters<typeof styleText>[0];
+export type Paint = (colour: Colour, text: string) => string;
+
+/** ASCII and our own marks, which take one cell each. */
+const NARROW = /^[ -~✓✗⊘▸·…│━─]*$/;
+
+export function widthOf(text: string): number {
+  const bare = stripVTControlCharacters(text);
+  if (NARROW.test(bare)) return bare.length;
+  // Loading the Unicode tables takes longer than a cached `check`, so only text that needs them pays.
+  return (require('string-width') as typeof import('string-width')).default(bare);
+}
+
+/** Cuts unpainted text to at most `most` cells, between two characters, and shows that it did. */
+export function clip(text: string, most: number): string {
+  if (widthOf(text) <= most) return text;
+  if (most < 1) return '';
+  if (NARROW.test(text)) return `${text.slice(0, most - 1)}…`;
+  let kept = '';
+  let room = most - 1;
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if ((room -= widthOf(segment)) < 0) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+}
+
+/** One huge name should not push every other row aside. */
+const WIDEST = 40;
+
+/** Lines up cells, leaving out columns with nothing in them. `right` lists the columns of numbers. */
+export function align(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, Math.min(WIDEST, widthOf(cell)))));
+  }
+  const pad = (cell: string, column: number) => {
+    const width = widths[column];
+    if (!width) return [];
+    const gap = ' '.repeat(Math.max(0, width - widthOf(cell)));
+    return right.includes(column) ? gap + cell : cell + gap;
+  };
+  return rows.map((row) => row.flatMap(pad).join('  ').trimEnd());
+}

@@ -1,0 +1,113 @@
+import { formatDuration } from '../text/format.ts';
+import { allSteps, branchNews, excerpt, needingPerson, nextCommands, spending, standstill } from './digest.ts';
+import type { Evidence, Report, StepReport } from './document.ts';
+import { code, fenced, list, table, text } from './markup.ts';
+import { matrices, type Matrix } from './matrix.ts';
+import { dollars, ending, explain, heading, isPass, MARKS, OUTCOMES } from './words.ts';
+import { preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
+
+const MOST_LINES = 400;
+
+type Block = string | false | undefined;
+
+/** Depends on the report alone, never on the clock, the locale or the environment. */
+export function renderMarkdown(report: Report): string {
+  const stuck = standstill(report.steps);
+  const news = branchNews(report);
+  const next = nextCommands(report).map((command) => `${command.label}: ${code(command.text)}`);
+  const blocks = [
+    `# ${OUTCOMES[report.outcome]}: ${text(heading(report))}`,
+    ...preamble(report).map((line) => `> **${line.label}:** ${text(line.text)}`),
+    `**${verdict(report)}.** Run ${code(report.run)}, started ${text(report.startedAt)}.`,
+    ...section('Needs you', [stuck && text(stuck), ...needingPerson(report).flatMap((step) => need(step, report))]),
+    ...section('Results', [
+      stepTable(report),
+      ...matrices(report.steps).map((matrix) => matrixTable(matrix, report)),
+      legend(report),
+    ]),
+    ...section('Evidence', allSteps(report).flatMap(evidenceOf)),
+    ...section('Time and money', [list(spending(report).map((fact) => `${fact.label}: ${text(fact.text)}`))]),
+    ...section('Next', [news && text(news), list(next)]),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+function section(title: string, blocks: Block[]): string[] {
+  const present = blocks.flatMap((block) => block || []);
+  return present.length > 0 ? [`## ${title}`, ...present] : [];
+}
+
+function need(step: StepReport, report: Report): Block[] {
+  return [
+    `${badge(step, report)} ${code(step.id)}: ${text(explain(step) || step.title)}`,
+    step.testDiff && 'It made these changes to existing tests or to the checks:',
+    step.testDiff && fenced(excerpt(step.testDiff, 'first', MOST_LINES), 'diff'),
+  ];
+}
+
+function badge(step: StepReport, report: Report): string {
+  const word = statusWord(step.status, report.outcome);
+  const loud = ['failed', 'held', 'unverified'].includes(step.status);
+  return `${MARKS[step.status].replace('~', '\\~')} ${loud ? `**${word}**` : word}`;
+}
+
+function stepTable(report: Report): string {
+  const rows = allSteps(report)
+    .filter((step) => !step.matrix)
+    .map((step) => [
+      code(step.id),
+      badge(step, report),
+      step.title === step.id ? '' : text(step.title),
+      text(step.agent ?? ''),
+      timeOf(step),
+      text(dollars(step.cost)),
+      text(remarks(step).join(', ')),
+    ]);
+  return table([report.kind === 'check' ? 'Gate' : 'Step', 'Status', 'Title', 'Agent', 'Time', 'Cost', 'Notes'], rows);
+}
+
+function matrixTable({ gates, rows }: Matrix, report: Report): string {
+  const cell = (step: StepReport | undefined) => {
+    if (!step) return 'n/a';
+    const aside = remarks(step).join(', ');
+    return badge(step, report) + (aside && ` (${text(aside)})`);
+  };
+  return table(
+    ['Target', ...gates.map(code), 'Time'],
+    rows.map(({ target, cells, ms }) => [code(target), ...cells.map(cell), formatDuration(ms)]),
+  );
+}
+
+/** A gate simply passes. For a change, the grade of a pass is what tells how far to trust it. */
+function legend({ kind, steps }: Report): Block {
+  const meanings = {
+    proven: 'its checks pass, and at least one fails without the change.',
+    passed: 'its checks pass, but none was shown to fail without the change.',
+    unverified: 'nothing shows that it is right.',
+  };
+  const used = Object.entries(meanings).filter(([status]) => steps.some((step) => step.status === status));
+  return (kind === 'run' || kind === 'verify') && list(used.map(([status, meaning]) => `_${status}_: ${meaning}`));
+}
+
+function evidenceOf(step: StepReport): Block[] {
+  // That a gate passed is all there is to say about it.
+  const evidence = (step.evidence ?? []).filter(({ on, status }) => on !== 'working' || status !== 'passed');
+  const facts = [
+    step.why && step.status === 'failed' && `Why it matters: ${text(step.why)}`,
+    ...(step.notes ?? []).map((note) => `Note: ${text(note)}`),
+    step.detail && !['failed', 'held', 'unverified'].includes(step.status) && `Detail: ${text(step.detail)}`,
+    step.commit && `Commit: ${code(step.commit.slice(0, 12))}`,
+    !step.commit && step.ref && `Its work is kept at ${code(step.ref)}`,
+    ...evidence.map((check) => `${code(check.command)}: ${text(ending(check))}`),
+  ].flatMap((fact) => fact || []);
+  // A proven step has a failure behind it too, but one that was meant to happen.
+  const outputs = isPass(step) ? [] : evidence.flatMap(outputOf);
+  return facts.length > 0 ? [`### ${code(step.id)}`, list(facts), ...outputs] : [];
+}
+
+function outputOf(check: Evidence): Block[] {
+  const parts = { Output: check.output, Postmortem: check.postmortem };
+  return Object.entries(parts).flatMap(([label, content]) =>
+    content?.trim() ? [`${label} of ${code(check.name)}:`, fenced(excerpt(content, 'last', MOST_LINES), 'text')] : [],
+  );
+}

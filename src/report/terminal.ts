@@ -1,0 +1,152 @@
+import { formatDuration, oneLine } from '../text/format.ts';
+import { align, clip, widthOf, type Colour, type Paint } from './columns.ts';
+import { allSteps, branchNews, excerpt, needingPerson, nextCommands, spending, standstill } from './digest.ts';
+import type { Fact } from './digest.ts';
+import type { Evidence, Outcome, Report, Status, StepReport } from './document.ts';
+import { matrices, type Matrix } from './matrix.ts';
+import { dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
+import { preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
+
+/** How text can be shown where it is going. `columns` is infinite for a file or a pipe. */
+export interface Look {
+  paint: Paint;
+  columns: number;
+}
+
+const COLOURS: Record<Status | Outcome, Colour> = {
+  proven: ['green', 'bold'],
+  passed: 'green',
+  unverified: 'yellow',
+  failed: 'red',
+  unreachable: 'dim',
+  held: 'magenta',
+  pending: 'dim',
+  running: 'cyan',
+  skipped: 'dim',
+  interrupted: 'yellow',
+  'needs-person': 'magenta',
+  stopped: 'yellow',
+  abandoned: 'red',
+};
+
+const MOST_LINES = 100;
+
+/** A terminal is read from the bottom, so the outcome and the next commands come last. */
+export function renderTerminal(report: Report, look: Look): string {
+  const { paint } = look;
+  // People run `check` all day and want only its rows.
+  const brief = report.kind === 'check';
+  const section = (title: string, lines: string[]) =>
+    brief || lines.length === 0 ? lines : [paint('bold', title), ...indent(lines)];
+  const facts = (list: Fact[]) => align(list.map(({ label, text }) => [paint('dim', label), text]));
+  const inner = { paint, columns: look.columns - (brief ? 0 : 2) };
+  const tables = [
+    stepTable(report, inner),
+    ...matrices(report.steps).map((matrix) => matrixTable(matrix, report, paint)),
+  ];
+  const outcome = paint('bold', paint(COLOURS[report.outcome], OUTCOMES[report.outcome]));
+  const blocks = [
+    [
+      ...(brief ? [] : [`${paint('bold', heading(report))}  ${paint('dim', `run ${oneLine(report.run)}`)}`]),
+      ...preambleLines(report, paint),
+    ],
+    section('Needs you', spaced(needingPerson(report).map((step) => need(step, paint)))),
+    section('Results', spaced(tables)),
+    brief ? [] : section('Time and money', facts(spending(report))),
+    [
+      `${outcome}: ${verdict(report)} ${paint('dim', `(${formatDuration(report.ms)})`)}`,
+      ...[standstill(report.steps), branchNews(report)].flatMap((line) => line ?? []),
+      ...indent(facts(nextCommands(report))),
+    ],
+  ];
+  return `${spaced(blocks).join('\n')}\n`;
+}
+
+export function preambleLines(report: Report, paint: Paint): string[] {
+  const colours = { Caveat: 'red', Note: 'yellow', Scope: 'cyan' } as const;
+  return preamble(report).map(({ label, text }) => `${paint([colours[label], 'bold'], `${label}:`)} ${text}`);
+}
+
+export function badge(status: Status, outcome: Outcome, paint: Paint): string {
+  return paint(COLOURS[status], `${MARKS[status]} ${statusWord(status, outcome)}`);
+}
+
+function need(step: StepReport, paint: Paint): string[] {
+  const evidence = step.status === 'failed' || step.status === 'unverified' ? (step.evidence ?? []) : [];
+  const reason = step.status === 'failed' || step.status === 'unverified' || step.status === 'held';
+  return [
+    `${badge(step.status, 'running', paint)}  ${paint('bold', oneLine(step.id))}`,
+    ...indent([
+      ...[explain(step) || (reason ? '' : 'It changed existing tests or checks.')].filter(Boolean),
+      ...(step.why ? [`Why it matters: ${oneLine(step.why)}`] : []),
+      ...evidence.filter((check) => check.status !== 'passed').flatMap((check) => failure(check, paint, MOST_LINES)),
+      ...(step.testDiff ? diff(step.testDiff, paint, MOST_LINES) : []),
+      ...(step.ref && step.status === 'failed' ? [`Its work is kept at ${oneLine(step.ref)}`] : []),
+    ]),
+  ];
+}
+
+/** A command, how it ended, and what it printed. The gutter keeps its output from passing for ours. */
+export function failure(check: Evidence, paint: Paint, most: number): string[] {
+  const printed = [check.output, check.postmortem].flatMap((text) => (text?.trim() ? excerpt(text, 'last', most) : []));
+  return [
+    `${paint('dim', '$')} ${oneLine(check.command)}  ${paint('red', `(${ending(check)})`)}`,
+    ...printed.map((line) => `${paint('dim', '│')} ${line}`),
+  ];
+}
+
+export function diff(patch: string, paint: Paint, most: number): string[] {
+  const colours: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
+  return excerpt(patch, 'first', most).map(
+    (line) => `${paint('dim', '│')} ${paint(colours[line.charAt(0)] ?? 'dim', line)}`,
+  );
+}
+
+function stepTable(report: Report, { paint, columns }: Look): string[] {
+  const steps = allSteps(report).filter((step) => !step.matrix);
+  const rows = steps.map((step) => [
+    badge(step.status, report.outcome, paint),
+    oneLine(step.id),
+    timeOf(step),
+    dollars(step.cost),
+    oneLine(step.agent ?? ''),
+    remarks(step).join(', '),
+  ]);
+  // The remarks share the last column with the title, which gives way when the line is full.
+  const lines = align(
+    rows.map((row) => [...row.slice(0, -1), '|']),
+    [2, 3],
+  );
+  return steps.flatMap((step, index) => {
+    const aside = rows[index]?.at(-1);
+    const start = `${lines[index]?.slice(0, -1)}${aside ? `${aside}  ` : ''}`;
+    const title = step.title === step.id ? '' : clip(oneLine(step.title), columns - widthOf(start));
+    const action = step.status === 'running' && step.activity?.action;
+    const below = [...(action ? [clip(oneLine(action), columns - 4)] : []), ...(step.notes ?? []).map(oneLine)];
+    return [(start + (title && paint('dim', title))).trimEnd(), ...below.map((line) => `    ${paint('dim', line)}`)];
+  });
+}
+
+function matrixTable({ gates, rows }: Matrix, report: Report, paint: Paint): string[] {
+  const cell = (step: StepReport | undefined) => {
+    if (!step) return paint('dim', 'n/a');
+    const aside = step.cached ? 'cached' : step.carriedFrom ? 'earlier' : '';
+    return badge(step.status, report.outcome, paint) + (aside && paint('dim', ` (${aside})`));
+  };
+  return align(
+    [
+      ['target', ...gates, 'time'].map((name) => paint('dim', oneLine(name))),
+      ...rows.map(({ target, cells, ms }) => [oneLine(target), ...cells.map(cell), formatDuration(ms)]),
+    ],
+    [gates.length + 1],
+  );
+}
+
+export function indent(lines: readonly string[]): string[] {
+  return lines.map((line) => line && `  ${line}`);
+}
+
+/** Joins the blocks that have any lines, with an empty line between them. */
+function spaced(blocks: readonly string[][]): string[] {
+  return blocks.flatMap((lines) => (lines.length > 0 ? ['', ...lines] : [])).slice(1);
+}
