@@ -1,7 +1,7 @@
 import { printable } from '../text/format.ts';
-import { excerpt, needingPerson } from './digest.ts';
+import { excerpt, failuresOf, needingPerson } from './digest.ts';
 import type { Report, StepReport } from './document.ts';
-import { ending, explain, isPass } from './words.ts';
+import { ending, explain } from './words.ts';
 
 /** GitHub's workflow commands for the caveat and for each step that needs a person. */
 export function renderAnnotations(report: Report): string {
@@ -12,12 +12,11 @@ export function renderAnnotations(report: Report): string {
 }
 
 function message(step: StepReport): string {
-  const failures = (isPass(step) ? [] : (step.evidence ?? [])).filter((check) => check.status !== 'passed');
   const lines = [
     explain(step),
     step.why && `Why it matters: ${step.why}`,
     step.testDiff && 'Read its changes to existing tests in the summary.',
-    ...failures.flatMap((check) => [
+    ...failuresOf(step).flatMap((check) => [
       `$ ${check.command} (${ending(check)})`,
       ...excerpt(check.output ?? '', 'last', 20),
     ]),

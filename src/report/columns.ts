@@ -1,7 +1,8 @@
 // Text laid out in a terminal's cells.
 import { stripVTControlCharacters, type styleText } from 'node:util';
 
-export type Colour = Parameters<typeof styleText>[0];
+/** One style at a time: given a list, Node 20 paints even a pipe. */
+export type Colour = Extract<Parameters<typeof styleText>[0], string>;
 export type Paint = (colour: Colour, text: string) => string;
 
 /** ASCII and our own marks, which take one cell each. */
@@ -44,4 +45,17 @@ export function align(rows: readonly (readonly string[])[], right: readonly numb
     return right.includes(column) ? gap + cell : cell + gap;
   };
   return rows.map((row) => row.flatMap(pad).join('  ').trimEnd());
+}
+
+/** Breaks one unpainted line between words. A word that is wider than a line, such as a path, stays whole. */
+export function wrap(text: string, most: number): string[] {
+  const lines: string[] = [];
+  let room = 0;
+  for (const word of text.split(' ').filter(Boolean)) {
+    const width = widthOf(word);
+    const fits = width < room;
+    lines.push(fits ? `${lines.pop()} ${word}` : word);
+    room = (fits ? room - 1 : most) - width;
+  }
+  return lines;
 }

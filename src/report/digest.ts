@@ -1,7 +1,7 @@
 // The answers that a reader wants from a report, in no particular format.
 import { count, formatDuration, oneLine, printable, shellQuote } from '../text/format.ts';
 import { abridge } from '../text/refusal.ts';
-import type { Report, Status, StepReport } from './document.ts';
+import type { Evidence, Report, Status, StepReport } from './document.ts';
 import { dollars, isPass } from './words.ts';
 
 export function allSteps(report: Report): StepReport[] {
@@ -16,6 +16,11 @@ export function needingPerson(report: Report): StepReport[] {
     ...urgent.flatMap((status) => steps.filter((step) => step.status === status)),
     ...steps.filter((step) => step.testDiff && !urgent.includes(step.status)),
   ];
+}
+
+/** The checks that count against a step. A proven step has a red check too, but that one was meant to be. */
+export function failuresOf(step: StepReport): Evidence[] {
+  return isPass(step) ? [] : (step.evidence ?? []).filter((check) => check.status !== 'passed');
 }
 
 /** Says why the steps that are left cannot start, or nothing while some can. */

@@ -1,9 +1,18 @@
 import { formatDuration } from '../text/format.ts';
-import { allSteps, branchNews, excerpt, needingPerson, nextCommands, spending, standstill } from './digest.ts';
+import {
+  allSteps,
+  branchNews,
+  excerpt,
+  failuresOf,
+  needingPerson,
+  nextCommands,
+  spending,
+  standstill,
+} from './digest.ts';
 import type { Evidence, Report, StepReport } from './document.ts';
 import { code, fenced, list, table, text } from './markup.ts';
 import { matrices, type Matrix } from './matrix.ts';
-import { dollars, ending, explain, heading, isPass, MARKS, OUTCOMES } from './words.ts';
+import { dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
 import { preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
 
 const MOST_LINES = 400;
@@ -100,9 +109,7 @@ function evidenceOf(step: StepReport): Block[] {
     !step.commit && step.ref && `Its work is kept at ${code(step.ref)}`,
     ...evidence.map((check) => `${code(check.command)}: ${text(ending(check))}`),
   ].flatMap((fact) => fact || []);
-  // A proven step has a failure behind it too, but one that was meant to happen.
-  const outputs = isPass(step) ? [] : evidence.flatMap(outputOf);
-  return facts.length > 0 ? [`### ${code(step.id)}`, list(facts), ...outputs] : [];
+  return facts.length > 0 ? [`### ${code(step.id)}`, list(facts), ...failuresOf(step).flatMap(outputOf)] : [];
 }
 
 function outputOf(check: Evidence): Block[] {

@@ -1,6 +1,15 @@
 import { formatDuration, oneLine } from '../text/format.ts';
-import { align, clip, widthOf, type Colour, type Paint } from './columns.ts';
-import { allSteps, branchNews, excerpt, needingPerson, nextCommands, spending, standstill } from './digest.ts';
+import { align, clip, widthOf, wrap, type Colour, type Paint } from './columns.ts';
+import {
+  allSteps,
+  branchNews,
+  excerpt,
+  failuresOf,
+  needingPerson,
+  nextCommands,
+  spending,
+  standstill,
+} from './digest.ts';
 import type { Fact } from './digest.ts';
 import type { Evidence, Outcome, Report, Status, StepReport } from './document.ts';
 import { matrices, type Matrix } from './matrix.ts';
@@ -14,7 +23,7 @@ export interface Look {
 }
 
 const COLOURS: Record<Status | Outcome, Colour> = {
-  proven: ['green', 'bold'],
+  proven: 'greenBright',
   passed: 'green',
   unverified: 'yellow',
   failed: 'red',
@@ -43,45 +52,56 @@ export function renderTerminal(report: Report, look: Look): string {
   const tables = [
     stepTable(report, inner),
     ...matrices(report.steps).map((matrix) => matrixTable(matrix, report, paint)),
+    legend(report).flatMap(({ label, text }) =>
+      wrap(`${label}: ${text}`, inner.columns).map((line) => paint('dim', line)),
+    ),
   ];
   const outcome = paint('bold', paint(COLOURS[report.outcome], OUTCOMES[report.outcome]));
   const blocks = [
     [
       ...(brief ? [] : [`${paint('bold', heading(report))}  ${paint('dim', `run ${oneLine(report.run)}`)}`]),
-      ...preambleLines(report, paint),
+      ...preambleLines(report, look),
     ],
-    section('Needs you', spaced(needingPerson(report).map((step) => need(step, paint)))),
+    section('Needs you', spaced(needingPerson(report).map((step) => need(step, inner)))),
     section('Results', spaced(tables)),
     brief ? [] : section('Time and money', facts(spending(report))),
     [
       `${outcome}: ${verdict(report)} ${paint('dim', `(${formatDuration(report.ms)})`)}`,
-      ...[standstill(report.steps), branchNews(report)].flatMap((line) => line ?? []),
+      ...[standstill(report.steps), branchNews(report)].flatMap((line) => wrap(line ?? '', look.columns)),
       ...indent(facts(nextCommands(report))),
     ],
   ];
   return `${spaced(blocks).join('\n')}\n`;
 }
 
-export function preambleLines(report: Report, paint: Paint): string[] {
+export function preambleLines(report: Report, { paint, columns }: Look): string[] {
   const colours = { Caveat: 'red', Note: 'yellow', Scope: 'cyan' } as const;
-  return preamble(report).map(({ label, text }) => `${paint([colours[label], 'bold'], `${label}:`)} ${text}`);
+  return preamble(report).flatMap(({ label, text }) =>
+    wrap(text, columns - label.length - 2).map(
+      (line, index) => `${index === 0 ? paint(colours[label], `${label}:`) : ' '.repeat(label.length + 1)} ${line}`,
+    ),
+  );
 }
 
 export function badge(status: Status, outcome: Outcome, paint: Paint): string {
   return paint(COLOURS[status], `${MARKS[status]} ${statusWord(status, outcome)}`);
 }
 
-function need(step: StepReport, paint: Paint): string[] {
-  const evidence = step.status === 'failed' || step.status === 'unverified' ? (step.evidence ?? []) : [];
-  const reason = step.status === 'failed' || step.status === 'unverified' || step.status === 'held';
+function need(step: StepReport, { paint, columns }: Look): string[] {
+  const failures = failuresOf(step);
+  const sentences = [
+    // The command and its exit status say more than "a check failed".
+    step.detail || failures.length === 0 || step.reason !== 'check' ? explain(step) : '',
+    step.why ? `Why it matters: ${step.why}` : '',
+    step.ref && !step.commit ? `Its work is kept at ${step.ref}` : '',
+    step.testDiff ? 'It made these changes to existing tests or to the checks:' : '',
+  ];
   return [
     `${badge(step.status, 'running', paint)}  ${paint('bold', oneLine(step.id))}`,
     ...indent([
-      ...[explain(step) || (reason ? '' : 'It changed existing tests or checks.')].filter(Boolean),
-      ...(step.why ? [`Why it matters: ${oneLine(step.why)}`] : []),
-      ...evidence.filter((check) => check.status !== 'passed').flatMap((check) => failure(check, paint, MOST_LINES)),
-      ...(step.testDiff ? diff(step.testDiff, paint, MOST_LINES) : []),
-      ...(step.ref && step.status === 'failed' ? [`Its work is kept at ${oneLine(step.ref)}`] : []),
+      ...sentences.flatMap((sentence) => wrap(oneLine(sentence), columns - 2)),
+      ...(step.testDiff ? diff(step.testDiff, paint) : []),
+      ...failures.flatMap((check) => failure(check, paint, MOST_LINES)),
     ]),
   ];
 }
@@ -95,9 +115,9 @@ export function failure(check: Evidence, paint: Paint, most: number): string[] {
   ];
 }
 
-export function diff(patch: string, paint: Paint, most: number): string[] {
+export function diff(patch: string, paint: Paint): string[] {
   const colours: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
-  return excerpt(patch, 'first', most).map(
+  return excerpt(patch, 'first', MOST_LINES).map(
     (line) => `${paint('dim', '│')} ${paint(colours[line.charAt(0)] ?? 'dim', line)}`,
   );
 }
@@ -110,20 +130,22 @@ function stepTable(report: Report, { paint, columns }: Look): string[] {
     timeOf(step),
     dollars(step.cost),
     oneLine(step.agent ?? ''),
-    remarks(step).join(', '),
   ]);
-  // The remarks share the last column with the title, which gives way when the line is full.
-  const lines = align(
-    rows.map((row) => [...row.slice(0, -1), '|']),
-    [2, 3],
-  );
-  return steps.flatMap((step, index) => {
-    const aside = rows[index]?.at(-1);
-    const start = `${lines[index]?.slice(0, -1)}${aside ? `${aside}  ` : ''}`;
-    const title = step.title === step.id ? '' : clip(oneLine(step.title), columns - widthOf(start));
-    const action = step.status === 'running' && step.activity?.action;
-    const below = [...(action ? [clip(oneLine(action), columns - 4)] : []), ...(step.notes ?? []).map(oneLine)];
-    return [(start + (title && paint('dim', title))).trimEnd(), ...below.map((line) => `    ${paint('dim', line)}`)];
+  return align(rows, [2, 3]).flatMap((start, index) => {
+    const step = steps[index]!;
+    const aside = remarks(step).length > 0 ? `(${remarks(step).join(', ')})` : '';
+    // The title gives way when the line is full.
+    const room = columns - widthOf(start) - 2 - (aside ? widthOf(aside) + 1 : 0);
+    const title = step.title === step.id || room < 8 ? '' : paint('dim', clip(oneLine(step.title), room));
+    const action = step.status === 'running' ? oneLine(step.activity?.action ?? '') : '';
+    const below = [
+      clip(action, columns - 4),
+      ...(step.notes ?? []).flatMap((note) => wrap(oneLine(note), columns - 4)),
+    ];
+    return [
+      `${start}  ${[title, aside].filter(Boolean).join(' ')}`.trimEnd(),
+      ...below.filter(Boolean).map((line) => `    ${paint('dim', line)}`),
+    ];
   });
 }
 

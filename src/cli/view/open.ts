@@ -2,20 +2,9 @@ import type { Observer } from '../../engine/observer.ts';
 import { renderTerminal } from '../../report/terminal.ts';
 import { printJson } from '../output.ts';
 import { publish, underActions } from './actions.ts';
+import type { Decisions } from './decisions.ts';
 import { outlet } from './outlet.ts';
 import { plainProgress } from './plain.ts';
-
-export interface Decision {
-  id: string;
-  step: string;
-  question: string;
-  options: string[];
-}
-
-export interface Decisions {
-  pending(): Decision[];
-  decide(id: string, choice: string): Promise<void>;
-}
 
 export interface ViewOptions {
   json?: boolean | undefined;
@@ -23,16 +12,17 @@ export interface ViewOptions {
 }
 
 /** Shows a run as it goes, and its report at the end. With `json`, that report is all that stdout gets. */
-export async function openView({ json }: ViewOptions): Promise<Observer> {
+export async function openView({ json, decisions }: ViewOptions): Promise<Observer> {
   const stream = json ? process.stderr : process.stdout;
   const out = outlet(stream);
-  const progress = plainProgress(out);
+  const redraws = stream.isTTY && process.env.TERM !== 'dumb';
+  const progress = (redraws ? (await import('./live.ts')).liveProgress : plainProgress)(out, decisions);
   return {
     ...progress,
     end(report) {
       progress.end(report);
       if (json) printJson(report);
-      else out.write(`\n${renderTerminal(report, out)}`);
+      else out.write(renderTerminal(report, out));
       if (underActions()) publish(report, stream);
     },
   };

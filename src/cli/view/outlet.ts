@@ -4,6 +4,7 @@ import { defuse } from './actions.ts';
 
 /** A stream for painted text. Foreign text must have been through `printable` before it was painted. */
 export interface Outlet extends Look {
+  rows: number;
   write(text: string): void;
 }
 
@@ -12,6 +13,9 @@ export function outlet(stream: NodeJS.WriteStream): Outlet {
     paint: (colour, text) => styleText(colour, text, { stream }),
     get columns() {
       return stream.isTTY ? stream.columns || 80 : Infinity;
+    },
+    get rows() {
+      return stream.rows || 24;
     },
     write: (text) => stream.write(defuse(text)),
   };

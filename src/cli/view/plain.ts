@@ -5,29 +5,55 @@ import type { StepReport } from '../../report/document.ts';
 import { badge } from '../../report/terminal.ts';
 import { dollars, explain, isPass, remarks, timeOf } from '../../report/words.ts';
 import { oneLine, printable } from '../../text/format.ts';
+import { howToDecide, type Decisions } from './decisions.ts';
 import type { Outlet } from './outlet.ts';
 
 /** One line for each change of status, phase or attempt: for logs, pipes and terminals that cannot redraw. */
-export function plainProgress(out: Outlet): Observer {
+export function plainProgress(out: Outlet, decisions: Decisions | undefined): Observer {
   const steps = new Map<string, StepReport>();
+  const asked = new Set<string>();
   let anyHeld = false;
+  let wrote = false;
+
+  function line(text: string) {
+    out.write(`${text}\n`);
+    wrote = true;
+  }
+
+  function tellQuestions() {
+    for (const decision of decisions?.pending() ?? []) {
+      if (!asked.has(decision.id))
+        line(`${oneLine(`? ${decision.step}: ${decision.question}`)} ${howToDecide(decision)}`);
+      asked.add(decision.id);
+    }
+  }
+
+  /** Only a held step keeps a run open with nothing to do. Any other standstill is told by the summary. */
+  function tellStandstill() {
+    const stuck = anyHeld && standstill([...steps.values()]);
+    if (stuck) line(stuck);
+  }
+
   return {
     begin(report) {
       for (const step of allSteps(report)) steps.set(step.id, step);
       anyHeld = report.steps.some((step) => step.status === 'held');
+      tellQuestions();
+      tellStandstill();
     },
     step(step) {
       const before = steps.get(step.id);
       steps.set(step.id, step);
       if (before ? stage(before) === stage(step) : step.status === 'pending') return;
-      out.write(`${changeLine(step, out.paint)}\n`);
-      // Only a held step keeps a run open with nothing to do. Any other standstill is told by the summary.
+      line(changeLine(step, out.paint));
       anyHeld ||= step.status === 'held';
-      const stuck = anyHeld && step.status !== 'running' && standstill([...steps.values()]);
-      if (stuck) out.write(`${stuck}\n`);
+      if (step.status === 'held' || step.status === 'unverified') tellQuestions();
+      if (step.status !== 'running' && step.status !== 'unreachable') tellStandstill();
     },
-    note: (text) => out.write(`${printable(text)}\n`),
-    end() {},
+    note: (text) => line(printable(text)),
+    end() {
+      if (wrote) line('');
+    },
   };
 }
 

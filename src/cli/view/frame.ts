@@ -1,0 +1,85 @@
+// The part of the live view that is redrawn. Pure: the clock and the terminal's size are passed in.
+import { align, clip, widthOf, wrap } from '../../report/columns.ts';
+import { standstill } from '../../report/digest.ts';
+import type { Status, StepReport } from '../../report/document.ts';
+import type { Look } from '../../report/terminal.ts';
+import { dollars, MARKS } from '../../report/words.ts';
+import { formatDuration, oneLine } from '../../text/format.ts';
+
+export interface Moment {
+  steps: readonly StepReport[];
+  /** Epoch milliseconds. */
+  now: number;
+  /** How long the run has taken so far. */
+  ms: number;
+}
+
+const UNFINISHED: Status[] = ['pending', 'running', 'held', 'interrupted'];
+
+/** At most `rows` lines, none wider than the terminal. */
+export function frame(moment: Moment, look: Look, rows: number): string[] {
+  const running = moment.steps.filter((step) => step.status === 'running');
+  const room = Math.max(0, rows - 1);
+  const shown = running.length > room ? running.slice(0, Math.max(0, room - 1)) : running;
+  const rest = running.length - shown.length;
+  const lines = [
+    ...activeLines(shown, moment.now, look),
+    ...(rest > 0 ? [look.paint('dim', clip(`  … and ${rest} more running`, look.columns))] : []),
+    ...wrap(standstill(moment.steps) ?? '', look.columns).map((line) => look.paint('magenta', line)),
+  ];
+  return [...lines.slice(0, room), progressBar(moment, look)];
+}
+
+function activeLines(steps: readonly StepReport[], now: number, { paint, columns }: Look): string[] {
+  const rows = steps.map((step) => [
+    clip(oneLine(step.id), Math.floor(columns / 4)),
+    step.activity?.phase ?? '',
+    clip(
+      oneLine(
+        [step.agent, step.agent && `#${step.attempts || 1}`, step.host && `on ${step.host}`].filter(Boolean).join(' '),
+      ),
+      24,
+    ),
+    clock(step, now),
+    dollars(step.cost),
+    '|',
+  ]);
+  return align(rows, [4]).map((line, index) => {
+    const start = clip(line.slice(0, -1), columns - 2);
+    return `${paint('cyan', MARKS.running)} ${start}${paint('dim', clip(action(steps[index]!, now), columns - 2 - widthOf(start)))}`;
+  });
+}
+
+/** `12s/~40s`: the time so far against the usual time. */
+function clock({ startedAt, ms, usualMs }: StepReport, now: number): string {
+  const elapsed = wholeSeconds(startedAt ? now - Date.parse(startedAt) : ms);
+  return usualMs === undefined ? elapsed : `${elapsed}/~${formatDuration(usualMs)}`;
+}
+
+function action({ activity }: StepReport, now: number): string {
+  const left = activity?.until && `${wholeSeconds(Date.parse(activity.until) - now)} left:`;
+  return oneLine([left, activity?.action].filter(Boolean).join(' '));
+}
+
+/** A clock that changes once a second is easier to read, and saves redrawing. */
+function wholeSeconds(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  return seconds < 60 ? `${seconds}s` : formatDuration(seconds * 1000);
+}
+
+function progressBar({ steps, ms }: Moment, { paint, columns }: Look): string {
+  const having = (status: Status) => steps.filter((step) => step.status === status).length;
+  const done = steps.filter((step) => !UNFINISHED.includes(step.status)).length;
+  const costs = steps.flatMap((step) => step.cost ?? []);
+  const parts = [
+    `${done}/${steps.length}`,
+    ...(['failed', 'held', 'unverified'] as const).map((status) => having(status) > 0 && `${having(status)} ${status}`),
+    wholeSeconds(ms),
+    costs.length > 0 && dollars(costs.reduce((sum, cost) => sum + cost)),
+  ];
+  const cells = Math.floor(Math.min(30, columns / 4));
+  const filled = Math.floor((cells * done) / Math.max(1, steps.length));
+  const bar =
+    paint(having('failed') > 0 ? 'red' : 'green', '━'.repeat(filled)) + paint('dim', '─'.repeat(cells - filled));
+  return `${bar} ${clip(parts.filter(Boolean).join(' · '), columns - cells - 1)}`;
+}

@@ -1,0 +1,34 @@
+import { spawnSync } from 'node:child_process';
+import { emitKeypressEvents, type Key } from 'node:readline';
+
+const SIGNALS: Record<string, NodeJS.Signals> = { '\x03': 'SIGINT', '\x1a': 'SIGTSTP', '\x1c': 'SIGQUIT' };
+
+/** Returns the way to give the keyboard back, or nothing when it is not ours to take. */
+export function takeKeyboard(onKey: (key: Key) => void): (() => void) | undefined {
+  const { stdin } = process;
+  if (!stdin.isTTY || !inForeground()) return undefined;
+
+  function listener(_: unknown, key: Key) {
+    const signal = SIGNALS[key.sequence ?? ''];
+    if (!signal) return onKey(key);
+    // In raw mode the terminal leaves this to us.
+    release();
+    process.kill(0, signal);
+  }
+
+  function release() {
+    stdin.off('keypress', listener).setRawMode(false).pause();
+  }
+
+  // A terminal that has been closed must not end the run.
+  if (stdin.listenerCount('error') === 0) stdin.on('error', () => {});
+  emitKeypressEvents(stdin);
+  stdin.setRawMode(true).on('keypress', listener).resume();
+  return release;
+}
+
+/** The system suspends a background job that touches the keyboard, and that would cost a night's work. */
+function inForeground(): boolean {
+  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(process.pid)], { encoding: 'utf8' });
+  return Boolean(stdout?.includes('+'));
+}

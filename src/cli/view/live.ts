@@ -1,0 +1,73 @@
+import type { Observer } from '../../engine/observer.ts';
+import { allSteps, failuresOf } from '../../report/digest.ts';
+import type { StepReport } from '../../report/document.ts';
+import { diff, failure, indent, preambleLines } from '../../report/terminal.ts';
+import { printable } from '../../text/format.ts';
+import type { Decisions } from './decisions.ts';
+import { frame } from './frame.ts';
+import type { Outlet } from './outlet.ts';
+import { changeLine } from './plain.ts';
+import { Prompt } from './prompt.ts';
+import { openScreen } from './screen.ts';
+
+/** Also the wait for the first frame, so a run that is over sooner shows only its summary. */
+const FRAME_MS = 100;
+/** Enough to start on a failure while the rest still runs. The summary has more. */
+const FAILURE_LINES = 8;
+
+/** A progress bar and the active steps, redrawn in place, with finished steps scrolling away above. */
+export function liveProgress(out: Outlet, decisions: Decisions | undefined): Observer {
+  const screen = openScreen(out);
+  const steps = new Map<string, StepReport>();
+  const lasting: string[] = [];
+  const prompt = decisions && new Prompt(decisions, (line) => lasting.push(line));
+  let mayHaveQuestions = true;
+  let drawn = false;
+  let zero = Date.now();
+  let timer: NodeJS.Timeout | undefined;
+
+  function draw() {
+    if (mayHaveQuestions || prompt?.active) prompt?.refresh();
+    mayHaveQuestions = false;
+    const now = Date.now();
+    const asking = prompt?.lines(out) ?? [];
+    // Half the screen at most, so that the frame stays on it when a resize wraps its lines.
+    const rows = Math.max(1, Math.floor(out.rows / 2) - asking.length);
+    const lines = [...frame({ steps: [...steps.values()], now, ms: now - zero }, out, rows), ...asking];
+    screen.draw(lasting.splice(0), lines.slice(-Math.max(1, out.rows - 1)));
+    drawn = true;
+  }
+
+  function finishedLines(step: StepReport): string[] {
+    return [
+      changeLine(step, out.paint),
+      ...indent(failuresOf(step).flatMap((check) => failure(check, out.paint, FAILURE_LINES))),
+      // Nobody should be asked to approve changed tests without seeing them.
+      ...indent(step.testDiff ? diff(step.testDiff, out.paint) : []),
+    ];
+  }
+
+  return {
+    begin(report) {
+      zero = Date.now() - report.ms;
+      for (const step of allSteps(report)) steps.set(step.id, step);
+      lasting.push(...preambleLines(report, out));
+      timer ??= setInterval(draw, FRAME_MS).unref();
+    },
+    step(step) {
+      const changed = steps.get(step.id)?.status !== step.status;
+      steps.set(step.id, step);
+      mayHaveQuestions ||= step.status === 'held' || step.status === 'unverified';
+      if (changed && step.status !== 'running' && step.status !== 'pending') lasting.push(...finishedLines(step));
+    },
+    note(text) {
+      screen.draw([...(drawn ? lasting.splice(0) : []), printable(text)], []);
+    },
+    end() {
+      clearInterval(timer);
+      prompt?.close();
+      if (drawn) screen.draw([...lasting, ''], []);
+      screen.close();
+    },
+  };
+}

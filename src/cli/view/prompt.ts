@@ -1,0 +1,104 @@
+import type { Key } from 'node:readline';
+import { clip, wrap } from '../../report/columns.ts';
+import type { Look } from '../../report/terminal.ts';
+import { oneLine, printable } from '../../text/format.ts';
+import { messageOf } from '../../text/refusal.ts';
+import { howToDecide, type Decision, type Decisions } from './decisions.ts';
+import { takeKeyboard } from './keyboard.ts';
+
+/** Asks a person the waiting questions, one at a time, under the live view. */
+export class Prompt {
+  readonly #decisions: Decisions;
+  readonly #tell: (line: string) => void;
+  #waiting: Decision[] = [];
+  #current: Decision | undefined;
+  /** Keys count only once the question has been on the screen, so that nothing typed earlier answers it. */
+  #seen: 'no' | 'drawn' | 'yes' = 'no';
+  #typed = '';
+  #release: (() => void) | undefined;
+  readonly #retake = () => this.#takeKeys();
+
+  constructor(decisions: Decisions, tell: (line: string) => void) {
+    this.#decisions = decisions;
+    this.#tell = tell;
+    process.on('SIGCONT', this.#retake);
+  }
+
+  get active(): boolean {
+    return this.#current !== undefined;
+  }
+
+  refresh(): void {
+    this.#waiting = this.#decisions.pending();
+    if (this.#waiting.some(({ id }) => id === this.#current?.id)) return;
+    this.#ask(this.#waiting[0]);
+    this.#takeKeys();
+  }
+
+  /** Called once for each frame that is drawn. */
+  lines({ paint, columns }: Look): string[] {
+    const decision = this.#current;
+    if (!decision) return [];
+    this.#seen = this.#seen === 'no' ? 'drawn' : 'yes';
+    const others = this.#waiting.length > 1 ? ` Tab shows the next of ${this.#waiting.length}.` : '';
+    const question = wrap(oneLine(`? ${decision.step}: ${decision.question}`), columns);
+    const asking = question.map((line) => paint('magenta', clip(line, columns)));
+    if (!this.#release) return [...asking, ...wrap(howToDecide(decision), columns)];
+    const help = `Type ${decision.options.length > 0 ? 'a number' : 'an answer'} and press Enter.${others}`;
+    return [
+      ...asking,
+      ...decision.options.map((option, index) => clip(`  ${index + 1}) ${oneLine(option)}`, columns)),
+      this.#typed
+        ? `> ${clip(
+            Array.from(this.#typed)
+              .slice(4 - columns)
+              .join(''),
+            columns - 3,
+          )}_`
+        : `> ${paint('dim', clip(help, columns - 2))}`,
+    ];
+  }
+
+  close(): void {
+    process.off('SIGCONT', this.#retake);
+    this.#ask(undefined);
+    this.#takeKeys();
+  }
+
+  #ask(decision: Decision | undefined): void {
+    this.#current = decision;
+    this.#seen = 'no';
+    this.#typed = '';
+  }
+
+  /** The keyboard is held only while there is a question. */
+  #takeKeys(): void {
+    this.#release?.();
+    this.#release = this.#current && takeKeyboard((key) => this.#press(key));
+  }
+
+  #press({ name, sequence = '' }: Key): void {
+    const decision = this.#current;
+    if (!decision || this.#seen !== 'yes') return;
+    if (name === 'return' || name === 'enter') this.#submit(decision);
+    else if (name === 'tab') this.#ask(this.#after(decision));
+    else if (name === 'backspace') this.#typed = Array.from(this.#typed).slice(0, -1).join('');
+    else if (name === 'escape') this.#typed = '';
+    else if (printable(sequence) === sequence) this.#typed += sequence;
+  }
+
+  #after({ id }: Decision): Decision | undefined {
+    return this.#waiting[this.#waiting.findIndex((other) => other.id === id) + 1] ?? this.#waiting[0];
+  }
+
+  #submit(decision: Decision): void {
+    const typed = this.#typed.trim();
+    if (!typed) return;
+    const choice = (/^\d+$/.test(typed) && decision.options[Number(typed) - 1]) || typed;
+    this.#ask(decision);
+    this.#decisions.decide(decision.id, choice).then(
+      () => this.#tell(oneLine(`You answered ${decision.step}: ${choice}`)),
+      (error: unknown) => this.#tell(oneLine(`error: ${messageOf(error)}`)),
+    );
+  }
+}
