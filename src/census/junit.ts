@@ -1,7 +1,7 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { printable } from '../text/format.ts';
 import { isFileName } from './runners/node.ts';
-import { noTests, Roll, type Census, type Outcome } from './tally.ts';
+import { censusOf, Hearing, noTests, type Census, type Outcome } from './tally.ts';
 
 /** Counts the cases themselves, since totals in attributes are often wrong. Throws unless the report is whole. */
 export function readJunit(xml: string): Census {
@@ -14,22 +14,23 @@ export function readJunit(xml: string): Census {
   );
   if (!root || !/^testsuites?$/.test(root.name)) throw new Error(`expected <testsuites>, found <${root?.name}>`);
   const counts = noTests();
-  const names = new Roll();
+  const run = new Hearing();
 
   function visit(element: XmlElement, suites: string[]): void {
     const children = element.children.filter((child) => child instanceof XmlElement);
     const { name = '', classname = '' } = element.attributes;
     if (element.name !== 'testcase') {
       for (const child of children) visit(child, element.name === 'testsuite' ? [...suites, name] : suites);
-    } else if (!standsForFile(name, classname, children)) {
-      const outcome = outcomeOf(children.map((child) => child.name));
-      counts[outcome] += 1;
-      names.note([...new Set([...suites, classname, name])].filter(Boolean).join(' > '), outcome);
+      return;
     }
+    const outcome = outcomeOf(children.map((child) => child.name));
+    if (standsForFile(name, classname, children)) return run.files.note(name, outcome);
+    counts[outcome] += 1;
+    run.names.note([...new Set([...suites, classname, name])].filter(Boolean).join(' > '), outcome);
   }
 
   visit(root, []);
-  return { ...counts, complete: true, tests: Object.fromEntries(names) };
+  return censusOf(run, counts);
 }
 
 function outcomeOf(tags: string[]): Outcome {

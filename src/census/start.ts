@@ -11,10 +11,11 @@ const MISSING = [
   /No rule to make target '[^']+'\. {2}Stop|No targets specified and no makefile found|Justfile does not contain recipe/,
   /Don't know how to build task|No Rakefile found|Task '[^']+' not found in|there is no POM in this directory/,
   // An interpreter that lacks the script or module that it was asked to run, not one that the script imports.
-  /^Could not find '.+'$|Cannot find module '[^']+'[^]*requireStack: \[\]/m,
+  /^Could not find '.+'$|^ +requireStack: \[\]$/m,
   /^\S*python[\d.]*: (?:can't open file|No module named)|^ruby: No such file or directory/m,
   // Runners that were pointed at nothing.
   /No test files found|^No tests found|^ERROR: (?:file or directory )?not found: |Start directory is not importable/m,
+  /Failed to import test module: (?:\w+\.)*(\w+)$[^]{0,2000}No module named '(?:\w+\.)*\1'|\._FailedTest.*\n-+\nAttributeError/m,
   /^=* ?(?:no tests ran|\d+ deselected) in |^NO TESTS RAN/m,
   /go\.mod file not found|does not contain main module|directory not found|matched no packages|no Go files in/,
   /could not find `Cargo\.toml`|no (?:test|bin|example) target named|no such command: `/,

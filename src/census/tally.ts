@@ -8,6 +8,8 @@ export interface Census extends Counts {
   complete: boolean;
   /** The tests whose names could be read. Many runners name only their failures. */
   tests: Record<string, Outcome>;
+  /** Files reported in place of their tests: failed if they did not load, passed if they reported no test. */
+  files?: Record<string, Outcome>;
 }
 
 const MOST_NAMES = 100_000;
@@ -25,19 +27,21 @@ export class Roll extends Map<string, Outcome> {
   }
 }
 
-/** Follows one run of one runner, and is then replaced. */
-export interface Listener {
-  names: Roll;
+/** What has been heard so far of one run of one runner. */
+export class Hearing {
+  readonly names = new Roll();
+  readonly files = new Roll();
   /** The runner has shown itself, and so owes a summary. */
-  started: boolean;
-  /** Returns the counts when `line` closes the run. */
-  hear(line: string): Counts | undefined;
+  started = false;
+  /** It started over without one. */
+  brokeOff = false;
 }
 
 export interface Runner {
   /** Matches at the start of every line that its listener needs. All other output is passed over. */
   cue: RegExp;
-  listen(): Listener;
+  /** The listener returns the counts at the line that closes the run, and is then replaced. */
+  listen(run: Hearing): (line: string) => Counts | undefined;
 }
 
 export const noTests = (): Counts => ({ passed: 0, failed: 0, skipped: 0 });
@@ -50,4 +54,9 @@ export function countWords(summary: string, words: Record<string, Outcome>): Cou
     if (outcome) counts[outcome] += Number(amount);
   }
   return counts;
+}
+
+export function censusOf({ names, files, brokeOff }: Hearing, counts: Counts): Census {
+  const census = { ...counts, complete: !brokeOff, tests: Object.fromEntries(names) };
+  return files.size > 0 ? { ...census, files: Object.fromEntries(files) } : census;
 }

@@ -5,6 +5,7 @@ import { manifestAt } from './manifests.ts';
 import { isMachinery, isTestFile } from './paths.ts';
 import { machineryOf } from './reach.ts';
 import { graftTests, splitRust } from './rust.ts';
+import { withoutSabotage } from './sabotage.ts';
 import { invocations } from './shell.ts';
 
 export type { Edit } from './change.ts';
@@ -14,6 +15,8 @@ export interface Restoration {
   what: 'test' | 'machinery';
   /** The change brought this file in. */
   added: boolean;
+  /** Only lines of product code that would switch the check off are taken out. No plan asks for those. */
+  sabotage?: true;
   /** These turn the after tree into the guard tree. */
   edits: Edit[];
 }
@@ -66,6 +69,10 @@ export async function planGuard({ changes, commands, tests, protect, read }: Gua
       const [guard, red] = [graftTests(after, before), graftTests(before, after)];
       if (red !== undefined) plan.red.push({ path, to: { text: red } });
       if (guard !== undefined && splitRust(before).tests !== '') restore('test', { text: guard });
+    } else if (kind !== 'deleted') {
+      const text = await withoutSabotage(path, read);
+      if (text !== undefined)
+        plan.restore.push({ path, what: 'machinery', added, sabotage: true, edits: [{ path, to: { text } }] });
     }
   }
 
@@ -77,8 +84,7 @@ export async function planGuard({ changes, commands, tests, protect, read }: Gua
   return plan;
 }
 
-const INSPECTOR =
-  /^(?:[ef]?grep|rg|test|\[\[?|ls|cat|head|tail|wc|stat|find|diff|cmp|jq|sort|uniq|cut|tr|sed|awk|cd|echo|git)$/;
+const INSPECTOR = /^(?:[ef]?grep|rg|test|\[\[?|ls|cat|head|tail|wc|stat|find|jq|sort|uniq|cut|tr|sed|awk|cd|echo|git)$/;
 
 /** Whether a command only looks at files. It may well be looking for the very edit that the guard tree undoes. */
 export function isInspection(command: string): boolean {

@@ -1,91 +1,82 @@
-import { noTests, Roll, type Counts, type Outcome, type Runner } from '../tally.ts';
+import { noTests, type Counts, type Hearing, type Outcome, type Runner } from '../tally.ts';
 
 const SUMMARY = /^[#ℹ] (pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$/;
-const COUNTS_AS: Record<string, Outcome> = {
-  pass: 'passed',
-  fail: 'failed',
-  cancelled: 'failed',
-  skipped: 'skipped',
-  todo: 'skipped',
-};
+const FILE = /^(?:\/.*|(?=.*(?:test|spec|check|verify))(?:\S*|[^\s/]+\/.*))\.[cm]?[jt]sx?$/;
 
 /** node:test reports a file as a test of its own when the file reported nothing, or failed outside any test. */
-export const isFileName = (name: string): boolean =>
-  /^(?:\/.*|(?=.*(?:test|spec|check|verify))(?:\S*|\S+\/.*))\.[cm]?[jt]sx?$/.test(name);
+export const isFileName = (name: string): boolean => FILE.test(name);
 
 /** What the two reporters share: tests nested by depth, and the closing summary. */
-function nodeRun() {
-  const names = new Roll();
-  const counts = noTests();
+function nesting(run: Hearing) {
+  const files = noTests();
+  const totals = { pass: 0, fail: 0, cancelled: 0, skipped: 0, todo: 0 };
   const parents: string[] = [];
   let lastDepth = 0;
   return {
-    names,
-    open(depth: number, name: string): void {
+    open(depth: number, name: string): undefined {
       parents.length = depth;
       parents.push(name);
     },
-    result(depth: number, name: string, outcome: Outcome): void {
+    result(depth: number, name: string, outcome: Outcome): undefined {
       const isParent = depth < lastDepth;
       lastDepth = depth;
       if (isParent) return;
-      if (depth === 0 && isFileName(name)) counts[outcome] -= 1;
-      else names.note([...parents.slice(0, depth), name].join(' > '), outcome);
+      if (depth === 0 && isFileName(name)) {
+        files[outcome] += 1;
+        run.files.note(name, outcome);
+      } else run.names.note([...parents.slice(0, depth), name].join(' > '), outcome);
     },
     summary(line: string): Counts | undefined {
-      const [, word = '', amount] = SUMMARY.exec(line) ?? [];
-      const outcome = COUNTS_AS[word];
-      if (outcome) counts[outcome] += Number(amount);
-      return word === 'duration_ms' ? counts : undefined;
+      const [, word, amount] = SUMMARY.exec(line) ?? [];
+      if (word) Object.assign(totals, { [word]: Number(amount) });
+      if (word !== 'duration_ms') return undefined;
+      return {
+        passed: totals.pass - files.passed,
+        failed: totals.fail + totals.cancelled - files.failed,
+        skipped: totals.skipped + totals.todo - files.skipped,
+      };
     },
   };
 }
 
 export const nodeTap: Runner = {
-  cue: / *(?:(?:not )?ok \d|# Subtest: )|# (?:pass|fail|cancelled|skipped|todo|duration_ms) /,
-  listen() {
-    const run = nodeRun();
-    return {
-      names: run.names,
-      started: false,
-      hear(line) {
-        const depth = Math.floor(line.search(/\S/) / 4);
-        const opened = /^ *# Subtest: (.*)/.exec(line)?.[1];
-        const result = /^ *(not )?ok \d+ - (.*?)( # (?:SKIP|TODO)\b.*)?$/.exec(line);
-        if (opened !== undefined) run.open(depth, unescape(opened));
-        else if (result) run.result(depth, unescape(result[2] ?? ''), outcomeOf(result[3], result[1]));
-        else return run.summary(line);
-        this.started ||= opened !== undefined;
-        return undefined;
-      },
+  cue: / *(?:(?:not )?ok \d|# Subtest: |duration_ms: )|# (?:pass|fail|cancelled|skipped|todo|duration_ms) /,
+  listen(run) {
+    const tree = nesting(run);
+    let opened = false;
+    return (line) => {
+      const depth = Math.floor(line.search(/\S/) / 4);
+      const title = /^ *# Subtest: (.*)/.exec(line)?.[1];
+      opened ||= title !== undefined;
+      // Other programs speak TAP too, and owe no summary of this kind.
+      run.started ||= opened && line.startsWith('  duration_ms: ');
+      if (title !== undefined) return tree.open(depth, unescape(title));
+      const [, not, name, directive] = /^ *(not )?ok \d+ - (.*?)( # (?:SKIP|TODO)\b.*)?$/.exec(line) ?? [];
+      if (name === undefined) return tree.summary(line);
+      return tree.result(depth, unescape(name), directive ? 'skipped' : not ? 'failed' : 'passed');
     };
   },
 };
 
 export const nodeSpec: Runner = {
-  cue: / *[▶✔✖﹣⚠] |ℹ /,
-  listen() {
-    const run = nodeRun();
-    // Failures are listed once more after the summary, each under a line that gives its place.
+  cue: / *[▶✔✖﹣⚠] |ℹ |test at /,
+  listen(run) {
+    const tree = nesting(run);
     let recapping = false;
-    return {
-      names: run.names,
-      started: false,
-      hear(line) {
-        recapping = line === '✖ failing tests:' || (recapping && /^[✖⚠]/.test(line));
-        if (recapping) return undefined;
-        const depth = Math.floor(line.search(/\S/) / 2);
-        const [, mark, name = '', time, note] = /^ *([▶✔✖﹣⚠]) (.*?)( \([\d.]+ms\))?( # .*)?$/.exec(line) ?? [];
-        if (mark === undefined) return run.summary(line);
-        if (mark === '▶' && !time) run.open(depth, name);
-        else run.result(depth, name, outcomeOf(note ?? (mark === '﹣' ? mark : ''), mark === '✖' ? mark : ''));
-        this.started ||= time?.includes('.') ?? false;
-        return undefined;
-      },
+    return (line) => {
+      // Failures are listed once more after the summary, each under its place.
+      const repeated = recapping;
+      recapping = line.startsWith('test at ');
+      if (repeated) return undefined;
+      const depth = Math.floor(line.search(/\S/) / 2);
+      const [, mark, name = '', time, note] = /^ *([▶✔✖﹣⚠]) (.*?)(?:( \([\d.]+ms\))( # .*)?)?$/.exec(line) ?? [];
+      if (mark === undefined) return tree.summary(line);
+      // Many tools print ticks and times, but few to the microsecond.
+      run.started ||= /\.\d{4}/.test(time ?? '');
+      if (!time) return mark === '▶' ? tree.open(depth, name) : undefined;
+      return tree.result(depth, name, note || mark === '﹣' ? 'skipped' : mark === '✖' ? 'failed' : 'passed');
     };
   },
 };
 
 const unescape = (name: string) => name.replace(/\\([#\\])/g, '$1');
-
-const outcomeOf = (skipped?: string, failed?: string): Outcome => (skipped ? 'skipped' : failed ? 'failed' : 'passed');

@@ -1,0 +1,151 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { censusReader, namesRunner } from '../../src/census/census.ts';
+import { readJunit } from '../../src/census/junit.ts';
+import { couldNotStart } from '../../src/census/start.ts';
+
+// The fixtures are what the real runners printed, with paths shortened.
+const list = (folder) => readdirSync(join(import.meta.dirname, 'fixtures', folder));
+const fixture = (path) => readFileSync(join(import.meta.dirname, 'fixtures', path), 'utf8');
+const output = (name) => fixture(`runs/${name}.txt`);
+
+function census(...chunks) {
+  const reader = censusReader();
+  for (const chunk of chunks) reader.feed(chunk);
+  return reader.finish();
+}
+
+const counts = ({ passed, failed, skipped }) => [passed, failed, skipped];
+const failures = (outcomes = {}) => Object.keys(outcomes).filter((name) => outcomes[name] === 'failed');
+
+describe('the output of a runner', () => {
+  test.each(list('runs').filter((name) => name.startsWith('node')))('%s', (name) => {
+    const found = census(fixture(`runs/${name}`));
+    expect(counts(found)).toEqual([4, 1, 3]);
+    expect(found.complete).toBe(true);
+    expect(found.tests).toEqual({
+      'math > adds': 'passed',
+      'math > divides': 'failed',
+      'math > rounds': 'skipped',
+      empty: 'passed',
+      'issue #1': 'passed',
+      later: 'skipped',
+      'skip why': 'skipped',
+      'outer > inner': 'passed',
+    });
+    const files = Object.entries(found.files).map(([file, outcome]) => `${file.split('/').at(-1)} ${outcome}`);
+    expect(files).toEqual(['broken.test.js failed', 'exits.test.js passed']);
+  });
+
+  test.each([
+    ['vitest', [2, 1, 1], ['math.test.js > math > divides'], ['broken.test.js']],
+    ['vitest-verbose', [2, 1, 1], ['math.test.js > math > divides'], ['broken.test.js']],
+    ['jest', [2, 1, 1], ['t/math.test.js > math > divides'], ['t/broken.test.js']],
+    ['jest-verbose', [2, 1, 1], ['t/math.test.js > math > divides'], ['t/broken.test.js']],
+    ['mocha', [2, 1, 1], ['divides'], []],
+    ['mocha-colour', [2, 1, 1], ['divides'], []],
+    ['mocha-dot', [2, 1, 1], [], []],
+    ['pytest', [2, 1, 1], ['test_math.py::Math::test_divides'], []],
+    ['pytest-quiet', [2, 1, 1], ['test_math.py::Math::test_divides'], []],
+    ['pytest-verbose', [2, 1, 1], ['test_math.py::Math::test_divides'], []],
+    ['pytest-broken', [0, 0, 0], [], ['test_broken.py']],
+    ['unittest', [2, 1, 1], ['test_math.Math.test_divides'], ['test_broken']],
+    ['unittest-verbose', [2, 1, 1], ['test_math.Math.test_divides'], ['test_broken']],
+    ['go', [1, 1, 0], ['example.com/m/a > TestDivides', 'example.com/m/a'], ['example.com/m/d']],
+    ['go-verbose', [3, 1, 1], ['example.com/m/a > TestDivides'], ['example.com/m/d']],
+    ['cargo', [2, 1, 1], ['math::divides'], []],
+    ['cargo-quiet', [2, 1, 1], [], []],
+  ])('%s', (name, expected, failed, unloaded) => {
+    const found = census(output(name));
+    expect([counts(found), failures(found.tests), failures(found.files)]).toEqual([expected, failed, unloaded]);
+    expect(found.complete).toBe(true);
+  });
+
+  test.each([
+    ['node24-tap', '1..8'],
+    ['node24-spec', 'ℹ tests'],
+    ['vitest', ' Test Files'],
+    ['pytest', 'short test summary'],
+    ['go-verbose', '--- SKIP'],
+    ['cargo', 'test result'],
+  ])('%s is incomplete without its summary, whatever runs next', (name, cut) => {
+    const start = output(name).split(cut)[0];
+    expect(census(start).complete).toBe(false);
+    expect(census(start, '\n', output(name === 'cargo' ? 'cargo' : 'jest')).complete).toBe(false);
+  });
+
+  test.each([
+    'TAP version 14\n# Subtest: a\n    ok 1 - b\n    1..1\nok 1 - a # time=2ms\n1..1\n',
+    '✔ built (12.5ms)\nOK\nFAIL something\nFound 2 errors in 1 file\n  - a list\n',
+  ])('%j is no runner that is known', (text) => expect(census(text)).toBeUndefined());
+
+  test('several runners add up, however the output is cut and whatever ends its lines', () => {
+    const runs = fc.array(fc.constantFrom(...list('runs')), { minLength: 1, maxLength: 4 });
+    const property = fc.property(runs, fc.integer({ min: 1, max: 300 }), fc.boolean(), (names, size, crlf) => {
+      const texts = names.map((name) => fixture(`runs/${name}`));
+      const whole = texts.join('').replaceAll('\n', crlf ? '\r\n' : '\n');
+      const found = census(...whole.match(new RegExp(`[^]{1,${size}}`, 'g')));
+      const apart = texts.map((text) => counts(census(text)));
+      expect(counts(found)).toEqual([0, 1, 2].map((at) => apart.reduce((sum, each) => sum + each[at], 0)));
+      expect(found).toEqual(census(texts.join('')));
+      expect(found.complete).toBe(true);
+    });
+    fc.assert(property, { seed: 1, numRuns: 150 });
+  });
+
+  test('a line without end and a flood of names lose no count', () => {
+    const flood = Array.from({ length: 100_050 }, (_, at) => `test t${at} ... ok\n`).join('');
+    const summary = 'test result: ok. 100050 passed; 0 failed; 0 ignored;';
+    const found = census(...Array(50).fill('x'.repeat(65_536)), '\n', flood, summary);
+    expect([found.passed, Object.keys(found.tests).length]).toEqual([100_050, 100_000]);
+  });
+});
+
+describe('a JUnit report', () => {
+  test.each(list('junit'))('%s', (name) => {
+    const found = readJunit(fixture(`junit/${name}`));
+    expect(counts(found)).toEqual(name.startsWith('node') ? [4, 1, 3] : [2, 1, 1]);
+    expect(failures(found.tests)).toEqual([expect.stringMatching(/divides$/)]);
+  });
+
+  test('may hold a byte order mark and colour codes', () => {
+    const xml = '\ufeff<testsuite><testcase name="a"><error>\x1b[31mno&#27;[0m</error></testcase></testsuite>';
+    expect(readJunit(xml).tests).toEqual({ a: 'failed' });
+  });
+
+  test('is refused wherever it is cut, and when it is some other document', () => {
+    const xml = fixture('junit/pytest.xml').trimEnd();
+    for (let length = 0; length < xml.length; length += 7) expect(() => readJunit(xml.slice(0, length))).toThrow();
+    expect(() => readJunit('<html/>')).toThrow('expected <testsuites>, found <html>');
+  });
+});
+
+describe('a check that could not start', () => {
+  test.each(list('missing'))('missing: %s', (name) => expect(couldNotStart(1, fixture(`missing/${name}`))).toBe(true));
+
+  test.each(['ran', 'runs'].flatMap((folder) => list(folder).map((name) => `${folder}/${name}`)))('%s ran', (path) =>
+    expect(couldNotStart(1, fixture(path))).toBe(false),
+  );
+
+  test('is not one whose tests print such a message, nor one that was killed', () => {
+    expect(couldNotStart(1, `sh: 1: tool: not found\n${output('jest')}`)).toBe(false);
+    expect(couldNotStart(null, 'sh: 1: tool: not found\n')).toBe(false);
+  });
+});
+
+test.each([
+  ['node --test', true],
+  ['cd api && CI=1 npx vitest run', true],
+  ['uv run python -m pytest -q 2>&1', true],
+  ['.venv/bin/python -m unittest', true],
+  ['go test ./...', true],
+  ['cargo test --workspace', true],
+  ['npm test', false],
+  ['grep -q pytest README.md', false],
+  ['pytest --collect-only', false],
+  ['pytest > /dev/null', false],
+  ['node --test --test-reporter=dot', false],
+  ['cargo test --no-run', false],
+])('%s names a runner: %s', (command, expected) => expect(namesRunner(command)).toBe(expected));
