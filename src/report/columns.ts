@@ -32,7 +32,7 @@ export function clip(text: string, most: number): string {
 /** One huge name should not push every other row aside. */
 const WIDEST = 40;
 
-/** Lines up cells, leaving out columns with nothing in them. `right` lists the columns of numbers. */
+/** Pads cells to line up, leaving out columns with nothing in them. `right` lists the columns of numbers. */
 export function align(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
   const widths: number[] = [];
   for (const row of rows) {
@@ -44,7 +44,7 @@ export function align(rows: readonly (readonly string[])[], right: readonly numb
     const gap = ' '.repeat(Math.max(0, width - widthOf(cell)));
     return right.includes(column) ? gap + cell : cell + gap;
   };
-  return rows.map((row) => row.flatMap(pad).join('  ').trimEnd());
+  return rows.map((row) => row.flatMap(pad).join('  '));
 }
 
 /** Breaks one unpainted line between words. A word that is wider than a line, such as a path, stays whole. */

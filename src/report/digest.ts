@@ -53,6 +53,20 @@ export interface Fact {
   text: string;
 }
 
+const GRADES = {
+  proven: 'its checks pass, and at least one fails without the change.',
+  passed: 'its checks pass, but none was shown to fail without the change.',
+  unverified: 'nothing shows that it is right.',
+};
+
+/** How far to trust each grade of change that the report holds. A gate or a mutant simply passes. */
+export function legend({ kind, branch, steps }: Report): Fact[] {
+  if (kind !== 'verify' && branch === null) return [];
+  return Object.entries(GRADES).flatMap(([label, text]) =>
+    steps.some((step) => step.status === label) ? { label, text } : [],
+  );
+}
+
 /** Where the time and the money went. Reused results took neither. */
 export function spending(report: Report): Fact[] {
   const worked = allSteps(report).filter((step) => !step.cached && !step.carriedFrom);

@@ -4,6 +4,7 @@ import {
   branchNews,
   excerpt,
   failuresOf,
+  legend,
   needingPerson,
   nextCommands,
   spending,
@@ -32,7 +33,7 @@ export function renderMarkdown(report: Report): string {
     ...section('Results', [
       stepTable(report),
       ...matrices(report.steps).map((matrix) => matrixTable(matrix, report)),
-      legend(report),
+      list(legend(report).map((grade) => `_${grade.label}_: ${grade.text}`)),
     ]),
     ...section('Evidence', allSteps(report).flatMap(evidenceOf)),
     ...section('Time and money', [list(spending(report).map((fact) => `${fact.label}: ${text(fact.text)}`))]),
@@ -49,7 +50,7 @@ function section(title: string, blocks: Block[]): string[] {
 function need(step: StepReport, report: Report): Block[] {
   return [
     `${badge(step, report)} ${code(step.id)}: ${text(explain(step) || step.title)}`,
-    step.testDiff && 'It made these changes to existing tests or to the checks:',
+    step.testDiff && 'Read its changes to the tests and checks:',
     step.testDiff && fenced(excerpt(step.testDiff, 'first', MOST_LINES), 'diff'),
   ];
 }
@@ -85,17 +86,6 @@ function matrixTable({ gates, rows }: Matrix, report: Report): string {
     ['Target', ...gates.map(code), 'Time'],
     rows.map(({ target, cells, ms }) => [code(target), ...cells.map(cell), formatDuration(ms)]),
   );
-}
-
-/** A gate simply passes. For a change, the grade of a pass is what tells how far to trust it. */
-function legend({ kind, steps }: Report): Block {
-  const meanings = {
-    proven: 'its checks pass, and at least one fails without the change.',
-    passed: 'its checks pass, but none was shown to fail without the change.',
-    unverified: 'nothing shows that it is right.',
-  };
-  const used = Object.entries(meanings).filter(([status]) => steps.some((step) => step.status === status));
-  return (kind === 'run' || kind === 'verify') && list(used.map(([status, meaning]) => `_${status}_: ${meaning}`));
 }
 
 function evidenceOf(step: StepReport): Block[] {

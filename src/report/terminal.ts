@@ -5,6 +5,7 @@ import {
   branchNews,
   excerpt,
   failuresOf,
+  legend,
   needingPerson,
   nextCommands,
   spending,
@@ -47,7 +48,8 @@ export function renderTerminal(report: Report, look: Look): string {
   const brief = report.kind === 'check';
   const section = (title: string, lines: string[]) =>
     brief || lines.length === 0 ? lines : [paint('bold', title), ...indent(lines)];
-  const facts = (list: Fact[]) => align(list.map(({ label, text }) => [paint('dim', label), text]));
+  const facts = (list: Fact[]) =>
+    align(list.map(({ label, text }) => [paint('dim', label), text])).map((line) => line.trimEnd());
   const inner = { paint, columns: look.columns - (brief ? 0 : 2) };
   const tables = [
     stepTable(report, inner),
@@ -56,7 +58,6 @@ export function renderTerminal(report: Report, look: Look): string {
       wrap(`${label}: ${text}`, inner.columns).map((line) => paint('dim', line)),
     ),
   ];
-  const outcome = paint('bold', paint(COLOURS[report.outcome], OUTCOMES[report.outcome]));
   const blocks = [
     [
       ...(brief ? [] : [`${paint('bold', heading(report))}  ${paint('dim', `run ${oneLine(report.run)}`)}`]),
@@ -66,7 +67,12 @@ export function renderTerminal(report: Report, look: Look): string {
     section('Results', spaced(tables)),
     brief ? [] : section('Time and money', facts(spending(report))),
     [
-      `${outcome}: ${verdict(report)} ${paint('dim', `(${formatDuration(report.ms)})`)}`,
+      ...labelled(
+        OUTCOMES[report.outcome],
+        COLOURS[report.outcome],
+        `${verdict(report)} (${formatDuration(report.ms)})`,
+        look,
+      ),
       ...[standstill(report.steps), branchNews(report)].flatMap((line) => wrap(line ?? '', look.columns)),
       ...indent(facts(nextCommands(report))),
     ],
@@ -74,13 +80,17 @@ export function renderTerminal(report: Report, look: Look): string {
   return `${spaced(blocks).join('\n')}\n`;
 }
 
-export function preambleLines(report: Report, { paint, columns }: Look): string[] {
+export function preambleLines(report: Report, look: Look): string[] {
   const colours = { Caveat: 'red', Note: 'yellow', Scope: 'cyan' } as const;
-  return preamble(report).flatMap(({ label, text }) =>
-    wrap(text, columns - label.length - 2).map(
-      (line, index) => `${index === 0 ? paint(colours[label], `${label}:`) : ' '.repeat(label.length + 1)} ${line}`,
-    ),
-  );
+  return preamble(report).flatMap(({ label, text }) => labelled(label, colours[label], text, look));
+}
+
+function labelled(label: string, colour: Colour, text: string, { paint, columns }: Look): string[] {
+  const [first = '', ...rest] = wrap(text, columns - label.length - 2);
+  return [
+    `${paint('bold', paint(colour, `${label}:`))} ${first}`,
+    ...rest.map((line) => ' '.repeat(label.length + 2) + line),
+  ];
 }
 
 export function badge(status: Status, outcome: Outcome, paint: Paint): string {
@@ -94,7 +104,7 @@ function need(step: StepReport, { paint, columns }: Look): string[] {
     step.detail || failures.length === 0 || step.reason !== 'check' ? explain(step) : '',
     step.why ? `Why it matters: ${step.why}` : '',
     step.ref && !step.commit ? `Its work is kept at ${step.ref}` : '',
-    step.testDiff ? 'It made these changes to existing tests or to the checks:' : '',
+    step.testDiff ? 'Read its changes to the tests and checks:' : '',
   ];
   return [
     `${badge(step.status, 'running', paint)}  ${paint('bold', oneLine(step.id))}`,

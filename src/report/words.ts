@@ -108,7 +108,7 @@ export function explain(step: StepReport): string {
 /** Short facts for the end of a step's row. */
 export function remarks(step: StepReport): string[] {
   return [
-    step.reason,
+    step.reason !== 'check' && step.reason,
     step.blockedBy !== null && `blocked by ${step.blockedBy}`,
     step.status === 'running' && step.activity?.phase,
     step.cached && 'cached',

@@ -16,6 +16,9 @@ export interface Moment {
 
 const UNFINISHED: Status[] = ['pending', 'running', 'held', 'interrupted'];
 
+/** With fewer cells than this left for it, an action gets a line of its own, if the screen has one to spare. */
+const LEAST_ACTION = 24;
+
 /** At most `rows` lines, none wider than the terminal. */
 export function frame(moment: Moment, look: Look, rows: number): string[] {
   const running = moment.steps.filter((step) => step.status === 'running');
@@ -23,14 +26,14 @@ export function frame(moment: Moment, look: Look, rows: number): string[] {
   const shown = running.length > room ? running.slice(0, Math.max(0, room - 1)) : running;
   const rest = running.length - shown.length;
   const lines = [
-    ...activeLines(shown, moment.now, look),
+    ...activeLines(shown, moment.now, look, running.length * 2 <= room),
     ...(rest > 0 ? [look.paint('dim', clip(`  … and ${rest} more running`, look.columns))] : []),
     ...wrap(standstill(moment.steps) ?? '', look.columns).map((line) => look.paint('magenta', line)),
   ];
   return [...lines.slice(0, room), progressBar(moment, look)];
 }
 
-function activeLines(steps: readonly StepReport[], now: number, { paint, columns }: Look): string[] {
+function activeLines(steps: readonly StepReport[], now: number, { paint, columns }: Look, tall: boolean): string[] {
   const rows = steps.map((step) => [
     clip(oneLine(step.id), Math.floor(columns / 4)),
     step.activity?.phase ?? '',
@@ -42,11 +45,14 @@ function activeLines(steps: readonly StepReport[], now: number, { paint, columns
     ),
     clock(step, now),
     dollars(step.cost),
-    '|',
   ]);
-  return align(rows, [4]).map((line, index) => {
-    const start = clip(line.slice(0, -1), columns - 2);
-    return `${paint('cyan', MARKS.running)} ${start}${paint('dim', clip(action(steps[index]!, now), columns - 2 - widthOf(start)))}`;
+  return align(rows, [4]).flatMap((line, index) => {
+    const start = `${paint('cyan', MARKS.running)} ${clip(line.trimEnd(), columns - 2)}`;
+    const doing = action(steps[index]!, now);
+    const room = columns - 4 - widthOf(line);
+    if (!doing) return start;
+    if (room < LEAST_ACTION && tall) return [start, paint('dim', clip(`    ${doing}`, columns))];
+    return room < 2 ? start : `${paint('cyan', MARKS.running)} ${line}  ${paint('dim', clip(doing, room))}`;
   });
 }
 
