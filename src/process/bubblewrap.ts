@@ -1,0 +1,36 @@
+import { realpathSync } from 'node:fs';
+import type { Sandbox } from './launch.ts';
+import { type Rule, ruleAbove, rulesOf } from './rules.ts';
+
+/** The options that make bubblewrap build this sandbox. */
+export function bubblewrap(sandbox: Sandbox, cwd: string): string[] {
+  const tmp = realpathSync('/tmp');
+  const options = [
+    ['--unshare-pid', '--unshare-ipc', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--chdir', cwd],
+    sandbox.network === 'none' ? ['--unshare-net'] : [],
+    ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--bind', sandbox.tmp, tmp],
+  ];
+  const mounted = new Map<string, Rule['access']>([
+    ['/', 'readable'],
+    ['/dev', 'hidden'],
+    [tmp, 'hidden'],
+  ]);
+  const rules = rulesOf(sandbox).filter(({ real }) => real !== '/');
+  const emptied: string[] = [];
+
+  for (const { real, access, isFolder } of rules) {
+    if (access === (mounted.get(real) ?? ruleAbove(real, mounted))) continue;
+    mounted.set(real, access);
+    if (access === 'writable') options.push([real.startsWith('/dev/') ? '--dev-bind' : '--bind', real, real]);
+    else if (access === 'readable') options.push(['--ro-bind', real, real]);
+    else if (isFolder) {
+      options.push(['--tmpfs', real]);
+      emptied.push(real);
+    } else options.push(['--ro-bind', '/dev/null', real]);
+  }
+  // A shown path may be reached through a link that lies in a hidden folder.
+  for (const [link, target] of new Map(rules.flatMap((rule) => (rule.access === 'hidden' ? [] : rule.links)))) {
+    if (ruleAbove(link, mounted) === 'hidden') options.push(['--symlink', target, link]);
+  }
+  return [...options, ...emptied.map((folder) => ['--remount-ro', folder])].flat();
+}

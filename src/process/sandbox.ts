@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { oneLine } from '../text/format.ts';
+import { runProcess } from './run.ts';
+
+const INSTALL =
+  'Install it with `sudo apt install bubblewrap` (Debian, Ubuntu), `sudo dnf install bubblewrap` (Fedora) ' +
+  'or `sudo pacman -S bubblewrap` (Arch).';
+const NAMESPACES =
+  'It needs user namespaces. On Ubuntu 24.04, allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0` ' +
+  'or an AppArmor profile for bwrap. A container must be started with the right to make them.';
+
+/** Why no sandbox can start here, and how to mend that. Found out by starting one. */
+export async function sandboxProblem(): Promise<string | undefined> {
+  const tmp = mkdtempSync(join(tmpdir(), 'proofrun-'));
+  const { code, tail } = await runProcess({
+    argv: ['/bin/sh', '-c', ':'],
+    cwd: '/',
+    env: { PATH: process.env.PATH ?? '' },
+    log: () => {},
+    signal: new AbortController().signal,
+    timeoutMs: 30_000,
+    sandbox: { writable: [], readable: [], hidden: [], tmp, network: 'none' },
+    tag: 'sandbox-probe',
+  }).finally(() => rmSync(tmp, { recursive: true }));
+  if (code === 0) return undefined;
+  if (process.platform !== 'linux') return `sandbox-exec cannot start a sandbox here (${oneLine(tail)}).`;
+  if (tail.includes('bwrap was not found')) return `The sandbox needs bubblewrap, which is not installed. ${INSTALL}`;
+  return `bubblewrap cannot start a sandbox here (${oneLine(tail)}). ${NAMESPACES} ${INSTALL.replace('Install it', 'Reinstall it')}`;
+}

@@ -1,0 +1,31 @@
+import type { AgentSpec } from '../agents/conversation.ts';
+
+/** Where a command runs, and what lies around it. All paths are absolute. */
+export interface Site {
+  /** The user's working tree. */
+  checkout: string;
+  /** Its common git directory, which holds the record and the logs in `proofrun/`. */
+  gitDir: string;
+  /** proofrun's whole cache folder, which holds every workspace. */
+  cache: string;
+  workspace: string;
+  /** A private folder that belongs to this workspace, for its temporary files and tool caches. */
+  own: string;
+  /** The download store that setups share. */
+  store: string;
+  policy: Policy;
+}
+
+export interface Policy {
+  sandbox: boolean;
+  writable: string[];
+  hidden: string[];
+  readable: string[];
+}
+
+export type Occupant =
+  | { role: 'setup'; command: string }
+  | { role: 'check'; command: string; network: 'none' | 'host' }
+  | { role: 'agent'; agent: AgentSpec };
+
+export type Env = Record<string, string>;
