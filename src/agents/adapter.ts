@@ -41,13 +41,16 @@ export type Happening =
   | { type: 'said'; text: string; partial?: boolean }
   | { type: 'call'; id: string; tool: string; input: unknown }
   | { type: 'return'; id: string; output: string }
+  /** The model is answering. With `unseenCalls`, tools may run from now on without an event. */
+  | { type: 'working'; unseenCalls?: boolean }
   | { type: 'background'; id: string; running: boolean }
   | { type: 'note'; text: string }
   /** `total` covers the whole conversation so far; `spent` adds to this turn. */
   | ({ type: 'total' | 'spent' } & Usage)
   /** The agent goes on by itself after `retrying`, and gives up with `failed`. */
   | ({ type: 'retrying' | 'failed' } & Trouble)
-  | { type: 'result' };
+  /** A `tentative` result may yet be followed by more work. */
+  | { type: 'result'; tentative?: boolean };
 
 export function troubleOfStatus(status: number | null | undefined): Trouble['kind'] {
   if (status === 401 || status === 403) return 'auth';

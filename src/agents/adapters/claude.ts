@@ -22,6 +22,7 @@ type Event =
   | { type: 'system'; subtype: 'task_started' | 'task_notification'; task_id: string }
   | { type: 'assistant' | 'user'; message: { content: Block[] | string }; is_api_error_message?: boolean }
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
+  | { type: 'stream_event'; event: { type: string } }
   | Result;
 
 const API_ERRORS: Record<string, Trouble['kind']> = {
@@ -57,7 +58,7 @@ export const claude: Adapter<Event> = {
     const [command, ...args] = mcp?.command ?? [];
     return {
       args: [
-        ...'-p --output-format stream-json --verbose'.split(' '),
+        ...'-p --output-format stream-json --verbose --include-partial-messages'.split(' '),
         ...permissions(agent.args),
         ...option('--mcp-config', mcp && JSON.stringify({ mcpServers: { proofrun: { command, args, env: mcp.env } } })),
         ...option('--allowedTools', mcp && 'mcp__proofrun'),
@@ -83,6 +84,9 @@ export const claude: Adapter<Event> = {
             detail: `${event.error} (${event.error_status ?? 'no response'})`,
           },
         ];
+      // Without these, a long thought would look like a stall.
+      case 'stream_event':
+        return event.event.type === 'content_block_delta' ? [{ type: 'working' }] : [];
       case 'assistant':
       case 'user':
         if (event.is_api_error_message || typeof event.message.content === 'string') return [];

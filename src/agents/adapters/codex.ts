@@ -2,6 +2,7 @@ import { option, sum, troubleOfStatus, within, type Adapter, type Happening, typ
 
 type Item = { id: string } & (
   | { type: 'agent_message'; text: string }
+  | { type: 'reasoning' }
   | { type: 'error'; message: string }
   | { type: 'command_execution'; command: string; aggregated_output?: string }
   | { type: 'file_change'; changes: { path: string }[] }
@@ -89,6 +90,7 @@ function readCall(item: Item): Happening[] {
 function readCompleted(item: Item): Happening[] {
   if (item.type === 'agent_message') return [{ type: 'said', text: item.text }];
   if (item.type === 'error') return [{ type: 'note', text: item.message }];
+  if (item.type === 'reasoning') return [{ type: 'working' }];
   let output = '';
   if (item.type === 'command_execution') output = item.aggregated_output ?? '';
   if (item.type === 'mcp_tool_call') output = JSON.stringify(item.error ?? item.result);

@@ -1,4 +1,6 @@
-import { option, troubleOfStatus, within, type Adapter, type Happening } from '../adapter.ts';
+import { mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { option, troubleOfStatus, within, type Adapter, type Env, type Happening, type Trouble } from '../adapter.ts';
+import type { TurnRequest } from '../conversation.ts';
 
 type Event =
   | { type: 'init'; session_id: string }
@@ -17,7 +19,7 @@ export const gemini: Adapter<Event> = {
   markers: /^GEMINI_CLI(_IN_SHELL|_NO_RELAUNCH)?$/,
 
   files(env) {
-    const folder = `${env.GEMINI_CLI_HOME || env.HOME}/.gemini`;
+    const folder = folderOf(env);
     return {
       state: [`${folder}/`],
       settings: within(
@@ -28,13 +30,14 @@ export const gemini: Adapter<Event> = {
     };
   },
 
-  invoke: ({ agent, session }) => ({
+  invoke: ({ agent, session, mcp, env, scratch }) => ({
     args: [
       ...'--output-format stream-json --approval-mode yolo --skip-trust'.split(' '),
       ...option('--model', agent.model),
       ...option('--resume', session?.id),
       ...agent.args,
     ],
+    env: mcp && { GEMINI_CLI_HOME: homeWithServer(folderOf(env), mcp, scratch) },
   }),
 
   read(event) {
@@ -52,13 +55,47 @@ export const gemini: Adapter<Event> = {
       case 'result': {
         const spent: Happening = { type: 'spent', cost: null, tokens: event.stats?.total_tokens ?? null };
         if (event.status === 'success') return [spent, { type: 'result' }];
-        return [spent, { type: 'failed', kind: 'crashed', detail: event.error?.message ?? 'no reason given' }];
+        const detail = event.error?.message ?? 'no reason given';
+        return [spent, { type: 'failed', kind: troubleOfError(detail), detail }];
       }
       default:
         return [];
     }
   },
 
-  // After an API failure it exits with the HTTP status, of which one byte survives.
-  readExit: (code) => (code === NO_LOGIN ? 'auth' : code > 143 ? troubleOfStatus(code + 256) : undefined),
+  readStderr: (line) =>
+    /^Attempt \d+ failed.*Retrying/.test(line) ? [{ type: 'retrying', kind: 'unavailable', detail: line }] : [],
+
+  readExit(code) {
+    // After an API failure it exits with the HTTP status, of which one byte survives.
+    const kind = code === NO_LOGIN ? 'auth' : troubleOfStatus(code === 255 ? 0 : code + 256);
+    return kind === 'crashed' ? undefined : kind;
+  },
 };
+
+function folderOf(env: Env): string {
+  return `${env.GEMINI_CLI_HOME || env.HOME}/.gemini`;
+}
+
+/** For the failures that its exit code does not tell apart. A bad key gets status 400. */
+function troubleOfError(message: string): Trouble['kind'] {
+  if (/API key (not valid|expired)/.test(message)) return 'auth';
+  return /fetch failed|quota|timed? ?out/i.test(message) ? 'unavailable' : 'crashed';
+}
+
+/** No flag adds an MCP server, so the turn gets a home of links to the user's own, with one more extension. */
+function homeWithServer(real: string, mcp: NonNullable<TurnRequest['mcp']>, scratch: string): string {
+  const home = mkdtempSync(`${scratch}/gemini-`);
+  const extension = `${home}/.gemini/extensions/proofrun`;
+  mkdirSync(extension, { recursive: true });
+  // Conversations must reach the real folder, or they could not be resumed.
+  for (const name of ['tmp', 'history', 'extensions']) mkdirSync(`${real}/${name}`, { recursive: true });
+  const entries = [...readdirSync(real), ...readdirSync(`${real}/extensions`).map((name) => `extensions/${name}`)];
+  for (const name of entries.filter((entry) => !/^extensions(\/proofrun)?$/.test(entry))) {
+    symlinkSync(`${real}/${name}`, `${home}/.gemini/${name}`);
+  }
+  const [command, ...args] = mcp.command;
+  const manifest = { name: 'proofrun', version: '1.0.0', mcpServers: { proofrun: { command, args, env: mcp.env } } };
+  writeFileSync(`${extension}/gemini-extension.json`, JSON.stringify(manifest), { mode: 0o600 });
+  return home;
+}

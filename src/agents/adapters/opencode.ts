@@ -13,6 +13,7 @@ interface Failure {
 }
 
 type Event = { sessionID: string } & (
+  | { type: 'step_start' }
   | { type: 'text'; part: { text: string } }
   | {
       type: 'tool_use';
@@ -42,7 +43,7 @@ export const opencode: Adapter<Event> = {
 
   invoke({ agent, session, mcp, env }) {
     const args = [
-      ...'run --format json --auto --title proofrun'.split(' '),
+      ...'run --format json --auto --title proofrun --print-logs --log-level ERROR'.split(' '),
       ...option('--model', agent.model),
       ...option('--session', session?.id),
       ...agent.args,
@@ -54,10 +55,19 @@ export const opencode: Adapter<Event> = {
   },
 
   read: (event) => [{ type: 'session', id: event.sessionID }, ...readPart(event)],
+
+  // Only its log shows that it waits out a rate limit.
+  readStderr(line) {
+    const detail = /message="stream error".* small=false .*mode=primary error\.error="?([^"]*)/.exec(line)?.[1];
+    return detail === undefined ? [] : [{ type: 'retrying', kind: 'unavailable', detail }];
+  },
 };
 
 function readPart(event: Event): Happening[] {
   switch (event.type) {
+    // It tells of a tool call only once that has ended.
+    case 'step_start':
+      return [{ type: 'working', unseenCalls: true }];
     case 'text':
       return [{ type: 'said', text: event.part.text }];
     case 'tool_use': {
@@ -70,8 +80,8 @@ function readPart(event: Event): Happening[] {
     case 'step_finish': {
       const { reason, cost, tokens } = event.part;
       const all = sum(tokens.input, tokens.output, tokens.reasoning, tokens.cache.read, tokens.cache.write);
-      const spent: Happening = { type: 'spent', cost, tokens: all };
-      return reason === 'stop' ? [spent, { type: 'result' }] : [spent];
+      const next: Happening = reason === 'stop' ? { type: 'result', tentative: true } : { type: 'working' };
+      return [{ type: 'spent', cost, tokens: all }, next];
     }
     case 'error': {
       const { name, data = {} } = event.error;
