@@ -1,0 +1,119 @@
+import { Refusal } from '../text/refusal.ts';
+import { MIGRATIONS } from './schema.ts';
+import { isBusy, openDatabase, type Database } from './sqlite.ts';
+
+type Value = string | number | null;
+type Statement = ReturnType<Database['prepare']>;
+
+const BUSY_TIMEOUT_MS = 30_000;
+const JSON_SUFFIX = '_json';
+
+/** SQL on the record. Rows come back with each `x_json` column parsed into `x`. */
+export class Store {
+  readonly #db: Database;
+  readonly #statements = new Map<string, Statement>();
+  #inTransaction = false;
+
+  constructor(file: string, migrations = MIGRATIONS) {
+    this.#db = openDatabase(file, BUSY_TIMEOUT_MS);
+    if (this.#version(file, migrations) < migrations.length) this.#migrate(file, migrations);
+    this.#db.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON');
+  }
+
+  /** Gives the number of rows changed. */
+  run(sql: string, ...values: Value[]): number {
+    return Number(this.#prepare(sql).run(...values).changes);
+  }
+
+  /** `row` is keyed by column; a value for a `_json` column is serialised here. Gives the new row's id. */
+  insert(table: string, row: Record<string, unknown>): number {
+    const columns = Object.keys(row);
+    const sql = `INSERT INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()})`;
+    const values = columns.map((column) => {
+      const value = row[column] ?? null;
+      return (value !== null && column.endsWith(JSON_SUFFIX) ? JSON.stringify(value) : value) as Value;
+    });
+    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    const rows = this.#prepare(sql).all(...values) as Record<string, Value>[];
+    return rows.map((row) => decode(row) as Row);
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  transaction<T>(work: () => T): T {
+    if (this.#inTransaction) return work();
+    // A plain BEGIN fails at once, whatever the busy timeout, when it has to upgrade to a writer.
+    this.#db.exec('BEGIN IMMEDIATE');
+    this.#inTransaction = true;
+    try {
+      const result = work();
+      this.#db.exec('COMMIT');
+      return result;
+    } catch (error) {
+      if (this.#db.isTransaction) this.#db.exec('ROLLBACK');
+      throw error;
+    } finally {
+      this.#inTransaction = false;
+    }
+  }
+
+  /** A write that must be on the disk, not only safe from a crash of this process, before the next thing happens. */
+  durably(work: () => void): void {
+    this.#db.exec('PRAGMA synchronous = FULL');
+    try {
+      this.transaction(work);
+    } finally {
+      this.#db.exec('PRAGMA synchronous = NORMAL');
+    }
+  }
+
+  #prepare(sql: string): Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, (statement = this.#db.prepare(sql)));
+    return statement;
+  }
+
+  #version(file: string, migrations: readonly string[]): number {
+    const version = this.get<{ user_version: number }>('PRAGMA user_version')!.user_version;
+    if (version <= migrations.length) return version;
+    throw new Refusal(
+      `${file} was written by a newer proofrun (record version ${version}; this one reads up to ${migrations.length})`,
+      { hint: 'Upgrade proofrun. The record has not been touched.' },
+    );
+  }
+
+  #migrate(file: string, migrations: readonly string[]): void {
+    this.#switchToWal();
+    this.transaction(() => {
+      // Read again under the lock: another process may have got here first.
+      for (const sql of migrations.slice(this.#version(file, migrations))) this.#db.exec(sql);
+      this.#db.exec(`PRAGMA user_version = ${migrations.length}`);
+    });
+  }
+
+  /** The switch ignores the busy timeout when processes race to make it. */
+  #switchToWal(): void {
+    const deadline = Date.now() + BUSY_TIMEOUT_MS;
+    for (;;) {
+      try {
+        return this.#db.exec('PRAGMA journal_mode = WAL');
+      } catch (error) {
+        if (!isBusy(error) || Date.now() > deadline) throw error;
+      }
+    }
+  }
+}
+
+function decode(row: Record<string, Value>): Record<string, unknown> {
+  const decoded: Record<string, unknown> = {};
+  for (const [column, value] of Object.entries(row)) {
+    if (!column.endsWith(JSON_SUFFIX)) decoded[column] = value;
+    else decoded[column.slice(0, -JSON_SUFFIX.length)] = value === null ? null : JSON.parse(value as string);
+  }
+  return decoded;
+}

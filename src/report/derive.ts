@@ -1,0 +1,69 @@
+import { blockers } from '../graph/schedule.ts';
+import type { RunRecord } from '../record/record.ts';
+import type { RunRow } from '../record/runs.ts';
+import type { StepRow } from '../record/steps.ts';
+import type { TurnTotals } from '../record/turns.ts';
+import type { Outcome, Report, StepReport } from './document.ts';
+
+export const CLOSING = '@closing';
+
+/** The report as the record has it now. Whatever can be derived is derived here and stored nowhere. */
+export function deriveReport(record: RunRecord, id: string): Report {
+  const run = record.runs.get(id)!;
+  const totals = new Map(record.turns.totals(id).map((total) => [total.step, total]));
+  const all = record.steps.of(id).map((row) => describeStep(row, totals.get(row.id)));
+  const blockedBy = blockers(
+    all.filter((step) => step.status === 'pending'),
+    all.filter((step) => step.status === 'failed').map((step) => step.id),
+  );
+  for (const step of all) {
+    if (blockedBy.has(step.id)) Object.assign(step, { status: 'unreachable', blockedBy: blockedBy.get(step.id) });
+  }
+  return {
+    version: 1,
+    run: run.id,
+    kind: run.kind,
+    title: run.title,
+    outcome: outcomeOf(run, all),
+    caveat: run.caveat,
+    banner: run.banner,
+    scope: run.scope,
+    branch: run.branch,
+    base: run.base,
+    startedAt: new Date(run.startedAt).toISOString(),
+    endedAt: run.endedAt === null ? null : new Date(run.endedAt).toISOString(),
+    ms: (run.endedAt ?? Date.now()) - run.startedAt,
+    cost: sum(all.map((step) => step.cost)),
+    tokens: sum(all.map((step) => step.tokens)),
+    steps: all.filter((step) => step.id !== CLOSING),
+    closing: all.find((step) => step.id === CLOSING) ?? null,
+  };
+}
+
+export function describeStep({ id, title, after, state }: StepRow, totals: TurnTotals | undefined): StepReport {
+  const ranWithoutAgent = state.status !== 'pending' && state.status !== 'skipped' && state.status !== 'held';
+  return {
+    id,
+    title,
+    after,
+    ...state,
+    blockedBy: null,
+    attempts: totals?.attempts ?? Number(ranWithoutAgent),
+    cost: totals?.cost ?? null,
+    tokens: totals?.tokens ?? null,
+  };
+}
+
+/** `passed` is what is left when nothing speaks against it. */
+function outcomeOf({ ending, caveat }: RunRow, steps: StepReport[]): Outcome {
+  if (ending !== 'finished') return ending ?? 'running';
+  const has = (...statuses: StepReport['status'][]) => steps.some((step) => statuses.includes(step.status));
+  if (caveat !== null || has('failed') || steps.some((step) => step.reason === 'regressed')) return 'failed';
+  if (has('held')) return 'needs-person';
+  if (steps.length === 0 || has('pending', 'running', 'interrupted')) return 'failed';
+  return has('unverified') ? 'needs-person' : 'passed';
+}
+
+function sum(values: (number | null)[]): number | null {
+  return values.reduce((total, value) => (value === null ? total : (total ?? 0) + value), null);
+}
