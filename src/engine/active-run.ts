@@ -27,6 +27,7 @@ export class ActiveRun {
   readonly record: RunRecord;
   readonly #observer: Pick<Observer, 'step' | 'note'>;
   readonly #steps: Map<string, StepRow>;
+  readonly #running = new Set<string>();
   readonly #abort = new AbortController();
   #ending: { kind: Ending; caveat: string | null } = { kind: 'finished', caveat: null };
 
@@ -51,6 +52,10 @@ export class ActiveRun {
     return this.#steps.get(id)!.state;
   }
 
+  running(): string[] {
+    return [...this.#running];
+  }
+
   add(step: NewStep): void {
     const row = stepRow(step);
     this.record.steps.add(this.id, row);
@@ -70,6 +75,7 @@ export class ActiveRun {
     }
     const newlyFailed = state.status === 'failed' && row.state.status !== 'failed';
     row.state = state;
+    this.#running[state.status === 'running' ? 'add' : 'delete'](id);
     this.#observer.step(describeStep(row, state.agent === null ? undefined : this.record.turns.totalsOf(this.id, id)));
     if (newlyFailed) this.#announceUnreachable(id);
   }

@@ -56,8 +56,15 @@ export async function supervise(supervision: Supervision, work: (run: ActiveRun)
   };
   const onCrash = (error: unknown) => run.fail(error);
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  const release = () => STOP_SIGNALS.forEach((signal) => process.off(signal, onSignal));
 
-  const id = open(supervision);
+  let id: string;
+  try {
+    id = open(supervision);
+  } catch (error) {
+    release();
+    throw error;
+  }
   const keeper = new ReportKeeper(record, id);
   const run = new ActiveRun(record, id, {
     step(step) {
@@ -89,7 +96,7 @@ export async function supervise(supervision: Supervision, work: (run: ActiveRun)
   }
   process.off('uncaughtException', onCrash);
   const ended = conclude();
-  for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
+  release();
   return ended;
 }
 
