@@ -28,7 +28,7 @@ export function renderMarkdown(report: Report): string {
   const blocks = [
     `# ${OUTCOMES[report.outcome]}: ${text(heading(report))}`,
     ...preamble(report).map((line) => `> **${line.label}:** ${text(line.text)}`),
-    `**${verdict(report)}.** Run ${code(report.run)}, started ${text(report.startedAt)}.`,
+    `**${verdict(report)}.** Run ${code(report.run)}${report.startedAt && `, started ${text(report.startedAt)}`}.`,
     ...section('Needs you', [stuck && text(stuck), ...needingPerson(report).flatMap((step) => need(step, report))]),
     ...section('Results', [
       stepTable(report),

@@ -1,3 +1,5 @@
+import fc from 'fast-check';
+
 export function step(id, status, more = {}) {
   const blank = { reason: null, blockedBy: null, agent: null, cost: null, tokens: null, tree: null };
   return { id, title: id, after: [], status, cached: false, attempts: 1, ms: 0, ...blank, ...more };
@@ -86,6 +88,46 @@ export function lab() {
       cell('flash', '开发板', 'pending', 0),
       cell('blink', 'pico', 'passed', 2500),
       cell('blink', 'feather', 'skipped', 0),
+    ],
+  });
+}
+
+export const STATUSES = [
+  'proven',
+  'passed',
+  'unverified',
+  'failed',
+  'unreachable',
+  'held',
+  'pending',
+  'running',
+  'skipped',
+  'interrupted',
+];
+
+const CHARACTERS = Array.from('\\`*_[]()<>&|~#$!@"\' \n\r\t\0x退🎉\ud800\uffff\u202e');
+const SEQUENCES = '```,<b>,<!--,]]>,&amp;,\n# ,\n- ,\x1b[31m,\x1b]0;t\x07,https://a.example,\n::error::'.split(',');
+
+/** Text made of everything that means something to Markdown, XML or a terminal. */
+export const awkward = fc
+  .array(fc.constantFrom(...CHARACTERS, ...SEQUENCES), { maxLength: 12 })
+  .map((parts) => `a${parts.join('')}`);
+
+/** A report with `text` wherever users, gates and agents have a say. */
+export function filledWith(text) {
+  const said = Object.fromEntries(
+    ['title', 'detail', 'why', 'agent', 'host', 'ref', 'testDiff', 'carriedFrom'].map((key) => [key, text]),
+  );
+  const failure = evidence(text, { output: text, postmortem: text });
+  return report({
+    kind: 'run',
+    outcome: 'failed',
+    ...Object.fromEntries(['run', 'title', 'caveat', 'scope', 'branch'].map((key) => [key, text])),
+    banner: [text],
+    steps: [
+      step(`1${text}`, 'failed', { ...said, ms: 5, notes: [text], evidence: [failure] }),
+      step(`2${text}`, 'unreachable', { blockedBy: text, after: [`1${text}`] }),
+      step(`3${text}`, 'passed', { ms: 5, matrix: { gate: text, target: text } }),
     ],
   });
 }
