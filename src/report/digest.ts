@@ -124,11 +124,14 @@ export function branchNews({ branch, steps }: Report): string | undefined {
   return oneLine(`${landed === 0 ? 'Nothing' : `${landed} of ${count(steps.length, 'step')}`} landed on ${branch}.`);
 }
 
+/** A program's output made printable. Each redrawing of a progress line becomes a line of its own. */
+export function outputText(text: string): string {
+  return printable(text.replace(/\r\n?/g, '\n'));
+}
+
 /** At most `most` lines of foreign text, and a line that says so when there were more. */
 export function excerpt(text: string, keep: 'first' | 'last', most: number): string[] {
-  const lines = printable(text.replace(/\r+(?![\r\n])/g, '\n'))
-    .trimEnd()
-    .split('\n');
+  const lines = outputText(text).trimEnd().split('\n');
   const rest = lines.length - most;
   if (rest <= 0) return lines;
   if (keep === 'first') return [...lines.slice(0, most), `… ${count(rest, 'more line')} in the JSON report`];

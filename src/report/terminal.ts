@@ -23,7 +23,7 @@ export interface Look {
   columns: number;
 }
 
-const COLOURS: Record<Status | Outcome, Colour> = {
+export const COLOURS: Record<Status | Outcome, Colour> = {
   proven: 'greenBright',
   passed: 'green',
   unverified: 'yellow',
@@ -134,10 +134,13 @@ export function diff(patch: string, paint: Paint): string[] {
 
 function stepTable(report: Report, { paint, columns }: Look): string[] {
   const steps = allSteps(report).filter((step) => !step.matrix);
+  const now = Date.parse(report.startedAt) + report.ms;
   const rows = steps.map((step) => [
     badge(step.status, report.outcome, paint),
     oneLine(step.id),
-    timeOf(step),
+    step.status === 'running' && step.startedAt
+      ? formatDuration(Math.max(0, now - Date.parse(step.startedAt)))
+      : timeOf(step),
     dollars(step.cost),
     oneLine(step.agent ?? ''),
   ]);

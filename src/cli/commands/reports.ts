@@ -1,3 +1,54 @@
-import type { Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { LogsOptions } from '../results/logs.ts';
+import type { ReportOptions } from '../results/report.ts';
+import type { RunsOptions } from '../results/runs.ts';
+import type { StatusOptions } from '../results/status.ts';
 
-export function reportCommands(_program: Command): void {}
+const RUN = "a run's id, or the start of one (default: the newest run)";
+
+export function reportCommands(program: Command): void {
+  const reading = (name: string, description: string, ...examples: string[]) =>
+    program
+      .command(name)
+      .helpGroup('Results:')
+      .description(description)
+      .option('--json', 'print one JSON document')
+      .addHelpText('after', ['\nExamples:', ...examples].join('\n  proofrun '));
+
+  reading('status', 'show what needs you, what to trust and what it cost', 'status', 'status --watch')
+    .argument('[run]', RUN)
+    .option('-w, --watch', 'follow the run to its end, and exit as it does')
+    .action(async (run: string | undefined, options: StatusOptions) => {
+      await (await import('../results/status.ts')).showStatus(run, options);
+    });
+
+  reading('runs', "list this repository's runs, newest first", 'runs', 'runs --all --json')
+    .addOption(new Option('-n, --limit <count>', 'how many to list').argParser(positive).default(20).conflicts('all'))
+    .option('--all', 'list every run')
+    .action(async (options: RunsOptions) => {
+      (await import('../results/runs.ts')).listRuns(options);
+    });
+
+  reading('logs', "show what a step's agent said and what its checks printed", 'logs api', 'logs test -f')
+    .argument('<step>', "a step's or a gate's id")
+    .argument('[run]', "a run's id, or the start of one (default: the newest run that has the step)")
+    .option('-f, --follow', 'keep printing until the step ends')
+    .action(async (step: string, run: string | undefined, options: LogsOptions) => {
+      await (await import('../results/logs.ts')).showLogs(step, run, options);
+    });
+
+  reading('report', "print a run's report", 'report > report.md', 'report out/report.json --format junit')
+    .argument('[run-or-file]', `${RUN}, or a saved report.json`)
+    .addOption(new Option('--format <format>', 'how to write it').choices(['md', 'json', 'junit']).default('md'))
+    .action(async (source: string | undefined, options: ReportOptions, command: Command) => {
+      if (options.json && options.format !== 'json' && command.getOptionValueSource('format') === 'cli') {
+        command.error(`error: --json cannot be used with --format ${options.format}`);
+      }
+      (await import('../results/report.ts')).printReport(source, options);
+    });
+}
+
+function positive(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1, or use --all.');
+  return Number(text);
+}

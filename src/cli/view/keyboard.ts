@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { emitKeypressEvents, type Key } from 'node:readline';
 
 const SIGNALS: Record<string, NodeJS.Signals> = { '\x03': 'SIGINT', '\x1a': 'SIGTSTP', '\x1c': 'SIGQUIT' };
@@ -29,6 +30,10 @@ export function takeKeyboard(onKey: (key: Key) => void): (() => void) | undefine
 
 /** The system suspends a background job that touches the keyboard, and that would cost a night's work. */
 function inForeground(): boolean {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(process.pid)], { encoding: 'utf8' });
-  return Boolean(stdout?.includes('+'));
+  if (process.platform !== 'linux') {
+    return spawnSync('/bin/ps', ['-o', 'stat=', '-p', String(process.pid)], { encoding: 'utf8' }).stdout.includes('+');
+  }
+  const stat = readFileSync('/proc/self/stat', 'utf8');
+  const [, , group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return group === foregroundGroup;
 }

@@ -5,7 +5,7 @@ import { defuse } from './actions.ts';
 /** A stream for painted text. Foreign text must have been through `printable` before it was painted. */
 export interface Outlet extends Look {
   rows: number;
-  write(text: string): void;
+  write(text: string, written?: (error?: Error | null) => void): void;
 }
 
 export function outlet(stream: NodeJS.WriteStream): Outlet {
@@ -17,6 +17,6 @@ export function outlet(stream: NodeJS.WriteStream): Outlet {
     get rows() {
       return stream.rows || 24;
     },
-    write: (text) => stream.write(defuse(text)),
+    write: (text, written) => stream.write(defuse(text), written),
   };
 }

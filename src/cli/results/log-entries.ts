@@ -1,0 +1,81 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { runFolder, slug, type RunRecord } from '../../record/record.ts';
+import type { ResultRow } from '../../record/results.ts';
+import type { TurnRow } from '../../record/turns.ts';
+import { dollars, ending } from '../../report/words.ts';
+import { formatDuration } from '../../text/format.ts';
+
+/** One thing that ran for a step, and where its output is. */
+export interface LogEntry {
+  /** `unfinished` is a command that has a log but no result: it still runs, or was cut short. */
+  kind: 'turn' | 'review' | 'check' | 'unfinished';
+  attempt: number | null;
+  /** The agent or the command. */
+  name: string;
+  ending: string | null;
+  /** The file exists only if something was printed, and until its run is pruned. */
+  file: string | null;
+  /** What the record itself kept of the output, for when there is no file. */
+  kept: string;
+  postmortem: string | null;
+}
+
+/** In the order that they happened. */
+export function logEntries(record: RunRecord, run: string, step: string): LogEntry[] {
+  // Listed first, so that a command which ends meanwhile is found as a result and not taken for unfinished.
+  const folder = record.path(runFolder(run));
+  const prefix = `${slug(step)}.`;
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+
+  const recorded = [
+    ...record.turns.of(run, step).map((turn) => ({ at: turn.startedAt, entry: turnEntry(record, turn) })),
+    ...record.results.of(run, step).map((result) => ({ at: result.at, entry: checkEntry(record, result) })),
+  ]
+    // A check that ends in the very millisecond that a turn starts came before it.
+    .sort((a, b) => a.at - b.at || Number(b.entry.kind === 'check') - Number(a.entry.kind === 'check'))
+    .map(({ entry }) => entry);
+
+  const known = new Set(recorded.map((entry) => entry.file));
+  const unfinished = names
+    .filter((name) => name.startsWith(prefix) && name.endsWith('.log') && !known.has(`${folder}/${name}`))
+    .map((name): LogEntry => ({
+      kind: 'unfinished',
+      attempt: null,
+      name: name.slice(prefix.length, -'.log'.length),
+      ending: null,
+      file: `${folder}/${name}`,
+      kept: '',
+      postmortem: null,
+    }));
+  return [...recorded, ...unfinished];
+}
+
+function turnEntry(record: RunRecord, turn: TurnRow): LogEntry {
+  const end = turn.ending;
+  const how = end && [
+    `${end.kind} after ${formatDuration((turn.endedAt ?? turn.startedAt) - turn.startedAt)}`,
+    dollars(turn.cost),
+    'detail' in end && end.detail,
+  ];
+  return {
+    kind: turn.purpose === 'review' ? 'review' : 'turn',
+    attempt: turn.attempt,
+    name: turn.agent,
+    ending: how && how.filter(Boolean).join(', '),
+    file: record.path(turn.log),
+    kept: turn.message ?? '',
+    postmortem: end && 'postmortem' in end ? end.postmortem : null,
+  };
+}
+
+function checkEntry(record: RunRecord, { attempt, cached, log, evidence }: ResultRow): LogEntry {
+  return {
+    kind: 'check',
+    attempt,
+    name: evidence.command,
+    ending: ending(evidence) + (cached ? ', reused' : ''),
+    file: log && record.path(log),
+    kept: evidence.output ?? '',
+    postmortem: evidence.postmortem ?? null,
+  };
+}

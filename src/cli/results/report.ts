@@ -1,0 +1,41 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { deriveReport } from '../../report/derive.ts';
+import type { Report } from '../../report/document.ts';
+import { renderJunit } from '../../report/junit.ts';
+import { renderMarkdown } from '../../report/markdown.ts';
+import { parseReport } from '../../report/parse.ts';
+import { Refusal } from '../../text/refusal.ts';
+import { printJson } from '../output.ts';
+import { openRun } from './open-run.ts';
+import { endWithStdout } from './reader.ts';
+
+const RENDERERS = { md: renderMarkdown, junit: renderJunit };
+const MOST_MEGABYTES = 200;
+
+export interface ReportOptions {
+  json?: boolean;
+  format: keyof typeof RENDERERS | 'json';
+}
+
+export function printReport(source: string | undefined, { json, format }: ReportOptions): void {
+  endWithStdout();
+  const report = source !== undefined && (/[./]/.test(source) || existsSync(source)) ? saved(source) : recorded(source);
+  if (json || format === 'json') printJson(report);
+  else process.stdout.write(RENDERERS[format](report));
+}
+
+function recorded(typed: string | undefined): Report {
+  const { record, run } = openRun(typed);
+  return deriveReport(record, run.id);
+}
+
+/** Needs no repository. A folder stands for the report that `--report` left in it. */
+function saved(path: string): Report {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new Refusal(`there is no file ${path}`);
+  if (stats.isDirectory()) return saved(join(path, 'report.json'));
+  if (stats.size > MOST_MEGABYTES * 1e6)
+    throw new Refusal(`${path} is over ${MOST_MEGABYTES} MB, too large for a report`);
+  return parseReport(new TextDecoder().decode(readFileSync(path)), path);
+}
