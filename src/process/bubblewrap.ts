@@ -1,6 +1,12 @@
 import { realpathSync } from 'node:fs';
 import type { Sandbox } from './launch.ts';
+import { findProgram } from './paths.ts';
 import { type Rule, ruleAbove, rulesOf } from './rules.ts';
+
+/** On proofrun's own PATH: the command's may lead into its workspace. */
+export function findBubblewrap(): string | undefined {
+  return findProgram('bwrap', process.env.PATH);
+}
 
 /** The options that make bubblewrap build this sandbox. */
 export function bubblewrap(sandbox: Sandbox, cwd: string): string[] {

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { systemPath } from './pipes.ts';
+import { systemPath } from './paths.ts';
 import { supervisorMark } from './tags.ts';
 
 /**
  * Reads `+pid` and `-pid` lines until its input closes, which happens however the supervisor dies.
- * Then it kills the groups that were still running, and whatever carries the supervisor's mark.
+ * Then it kills the groups that were still running, and whatever carries the supervisor's mark, which is `$1`.
+ * The later rounds catch what was in the middle of a fork or an exec.
  */
 const SCRIPT = `
 running=' '
@@ -13,20 +14,18 @@ while read -r line; do
   pid=\${line#?}
   case $line in
     +*) running="$running$pid " ;;
-    *) running="\${running%% $pid *} \${running#* $pid }" ;;
+    -*) running="\${running%% $pid *} \${running#* $pid }" ;;
+    *) exit ;;
   esac
 done
-[ "$running" = ' ' ] && exit
 marked() {
-  if [ -e /proc/self/environ ]; then grep -lsF -e "$MARK" /proc/[0-9]*/environ | cut -d/ -f3
-  else ps -AEwwo pid=,command= | grep -F -e "$MARK" | grep -v grep | awk '{ print $1 }'; fi
+  if [ -e /proc/self/environ ]; then grep -lsF -e "$1" /proc/[0-9]*/environ | cut -d/ -f3
+  else ps -AEwwo pid=,command= | grep -e "PROOFRUN_TAGS=[^ ]*$1" | awk '{ print $1 }'; fi
 }
-MARK=$1
-for round in 1 2 3 4 5 6 7 8; do
-  for pid in $running; do kill -9 "-$pid"; done
-  found=$(marked | grep -vx $$)
-  [ -z "$found" ] && exit
-  for pid in $found; do kill -9 "-$pid" "$pid"; done
+for pause in 0 0.05 0.2; do
+  sleep $pause
+  for pid in $(marked "$1") $running; do kill -9 "-$pid" "$pid"; done
+  running=
 done`;
 
 let guardian: Socket | undefined;
@@ -43,6 +42,10 @@ export function startGuardian(): void {
   });
   child.on('error', () => {}).unref();
   guardian = (child.stdin as Socket | undefined)?.on('error', () => {}).unref();
+  process.once('exit', () => {
+    // Only on Linux is every launch known to have left nothing.
+    if (guarded.size === 0 && process.platform === 'linux') guardian?.write('dismissed\n');
+  });
 }
 
 /** Guards a launched process until the returned function is called. */

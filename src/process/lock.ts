@@ -1,4 +1,4 @@
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Database, isBusy, openDatabase } from '../record/sqlite.ts';
@@ -42,6 +42,7 @@ export function tryLock(path: string): Lock | undefined {
 /** Waits for the lock. Rejects with an AbortError once `signal` aborts. */
 export async function lock(path: string, signal: AbortSignal): Promise<Lock> {
   signal.throwIfAborted();
+  setMaxListeners(0, signal);
   for (;;) {
     const taken = tryLock(path);
     if (taken) return taken;

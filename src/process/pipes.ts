@@ -4,6 +4,7 @@ import { Socket, type SocketConstructorOpts } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
+import { systemPath } from './paths.ts';
 
 // Node gives a child sockets for its streams. On Linux `echo > /dev/stderr` and `cat /dev/stdin` fail on a socket,
 // and two sockets lose the order between stdout and stderr. So output goes to real pipes, and input comes from a file.
@@ -97,9 +98,4 @@ function inTemporaryFolder<T>(use: (folder: string) => T): T {
   } finally {
     rmSync(folder, { recursive: true });
   }
-}
-
-/** Where to look for the standard tools that proofrun itself needs. */
-export function systemPath(): string {
-  return `/usr/bin:/bin:${process.env.PATH ?? ''}`;
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { knob } from '../testing/index.ts';
 import { autopsy } from './autopsy.ts';
 import { Family } from './family.ts';
@@ -57,8 +58,10 @@ export async function runProcess(launch: Launch): Promise<Exit> {
   let stop!: () => void;
   const ending = await new Promise<Exit['ending']>((resolve) => {
     stop = () => resolve('stopped');
+    setMaxListeners(0, launch.signal);
     launch.signal.addEventListener('abort', stop);
-    watchdog = watch(launch, members, resolve);
+    // Timers run before exits are seen. One more turn of the loop keeps a finished command from being called late.
+    watchdog = watch(launch, members, (which) => setImmediate(resolve, which));
     void child.exited.then((exited) => {
       status = exited ?? NO_STATUS;
       resolve(exited ? 'exited' : 'cannot-start');

@@ -1,6 +1,6 @@
 const MASK = '***';
 const SECRET_NAME =
-  /SECRET|TOKEN|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|WEBHOOK|(^|_)(KEYS?|PASS|PAT|AUTH|DSN)(_|$)|_PWD$/i;
+  /SECRET|TOKEN(?!S|IZ)|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|WEBHOOK|(^|_)(KEYS?|PASS|PAT|AUTH|DSN)(_|$)|_PWD$/i;
 /** These say where a secret is or how it is used, and their values turn up in ordinary output. */
 const ABOUT_A_SECRET =
   /_(FILE|PATH|DIR|SOCK|TYPE|NAME|USER(NAME)?|HOST|ENDPOINT|HELPER|MODE|METHOD|PROVIDER)$|^GIT_CONFIG_KEY_/i;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { messageOf } from '../text/refusal.ts';
-import { bubblewrap } from './bubblewrap.ts';
+import { bubblewrap, findBubblewrap } from './bubblewrap.ts';
 import type { Exit, Launch } from './launch.ts';
 import { openPipe, openText, type Pipe } from './pipes.ts';
 import { seatbelt } from './seatbelt.ts';
@@ -53,11 +53,13 @@ export function start(launch: Launch, streams: Streams): Started | Promise<strin
     let argv = launch.argv;
     let report = '';
     if (isWrapped) {
+      const program = findBubblewrap();
+      if (!program) throw new Error('bubblewrap is not installed');
       stdio.push(
         text(bubblewrap(sandbox, cwd).join('\0')),
         pipe((more) => (report += more)),
       );
-      argv = ['bwrap', '--args', '3', '--json-status-fd', '4', '--', ...argv];
+      argv = [program, '--args', '3', '--json-status-fd', '4', '--', ...argv];
     } else if (sandbox) argv = ['/usr/bin/sandbox-exec', '-p', seatbelt(sandbox), ...argv];
 
     const child = spawn(argv[0]!, argv.slice(1), { cwd, env, stdio, detached: true });

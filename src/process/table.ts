@@ -27,11 +27,9 @@ export function processTable(): ProcessInfo[] {
 
 export function processInfo(pid: number): ProcessInfo | undefined {
   if (!LINUX) return parsePs(ps('-o', PS_COLUMNS, '-p', String(pid)))[0];
-  const stat = proc(pid, 'stat');
+  const stat = statOf(pid);
   if (!stat) return undefined;
-  // The name may itself hold spaces and brackets.
-  const nameEnd = stat.lastIndexOf(')');
-  const fields = stat.slice(nameEnd + 2).split(' ', 20);
+  const { name, fields } = stat;
   return {
     pid,
     parent: Number(fields[1]),
@@ -41,8 +39,17 @@ export function processInfo(pid: number): ProcessInfo | undefined {
     state: fields[0] === 'Z' && Number(fields[17]) > 1 ? 'S' : fields[0]!,
     cpuMs: fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * MS_PER_TICK, 0),
     started: fields[19]!,
-    name: stat.slice(stat.indexOf('(') + 1, nameEnd),
+    name,
   };
+}
+
+/** `fields[0]` is the third field in proc(5). */
+function statOf(pid: number): { name: string; fields: string[] } | undefined {
+  const stat = proc(pid, 'stat');
+  if (!stat) return undefined;
+  // The name may itself hold spaces and brackets.
+  const nameEnd = stat.lastIndexOf(')');
+  return { name: stat.slice(stat.indexOf('(') + 1, nameEnd), fields: stat.slice(nameEnd + 2).split(' ') };
 }
 
 export function isRunning(info: ProcessInfo): boolean {
@@ -50,15 +57,31 @@ export function isRunning(info: ProcessInfo): boolean {
 }
 
 export function commandLine(pid: number): string {
-  return (LINUX ? proc(pid, 'cmdline').replaceAll('\0', ' ') : ps('-o', 'command=', '-p', String(pid))).trim();
+  return (LINUX ? (proc(pid, 'cmdline') ?? '').replaceAll('\0', ' ') : ps('-o', 'command=', '-p', String(pid))).trim();
 }
 
 /** Gives a process's environment as text to search, empty where it cannot be read. Make a new reader for each scan. */
 export function environments(): (pid: number) => string {
-  if (LINUX) return (pid) => proc(pid, 'environ');
+  if (LINUX) return environOf;
   const lines = ps('-AEo', 'pid=,command=').split('\n');
   const byPid = new Map(lines.map((line) => [Number.parseInt(line, 10), line]));
   return (pid) => byPid.get(pid) ?? '';
+}
+
+const MOST_EXEC_WAIT_MS = 200;
+
+/** In the middle of an exec a process has no environment, and a daemon is at that very point when its parent exits. */
+function environOf(pid: number): string {
+  for (let waited = 0; waited < MOST_EXEC_WAIT_MS; waited++) {
+    const text = proc(pid, 'environ');
+    if (text !== '') return text ?? '';
+    const fields = statOf(pid)?.fields;
+    if (!fields) break;
+    const [memory, codeStart, from, to] = [20, 23, 47, 48].map((index) => fields[index]);
+    if (memory === '0' || (codeStart !== '0' && from === to)) break;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  }
+  return '';
 }
 
 /** The name of what a process has open as stdout and stderr. Linux only. */
@@ -72,12 +95,12 @@ export function outputsOf(pid: number): string[] {
   });
 }
 
-function proc(pid: number, file: string): string {
+function proc(pid: number, file: string): string | undefined {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
     // It has ended, or belongs to another user.
-    return '';
+    return undefined;
   }
 }
 

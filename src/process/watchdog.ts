@@ -3,7 +3,7 @@ import type { Launch } from './launch.ts';
 import type { ProcessInfo } from './table.ts';
 
 const TICK_MS = 1000;
-/** A tick that comes later than this means that the machine slept, and that time is charged to nobody. */
+/** A tick that comes later than this means that the machine slept, which is charged to nobody. */
 const lateMs = knob('PROOFRUN_SLEEP_GAP_MS', 2000);
 /** An idle event loop uses a little CPU too. Work is more than this share of one core over the lease. */
 const WORKING_SHARE = 0.02;
@@ -54,8 +54,8 @@ export function watch(
     const from = performance.now();
     timer = setTimeout(() => {
       const passed = performance.now() - from;
-      if (passed <= delay + lateMs()) awakeMs += passed;
-      else awakeMs += delay / 2;
+      // Half a tick, so that a clock still runs on a machine that is always late, yet none runs out on waking.
+      awakeMs += passed <= delay + lateMs() ? passed : delay / 2;
       if (awakeMs >= timeoutMs) onExpiry('timeout');
       else if (stall && hasStalled(stall)) onExpiry('stall');
       else schedule();

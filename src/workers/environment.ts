@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { isAgentMarker, isModelKey } from '../agents/footprint.ts';
-import { follow, isWithin } from '../process/paths.ts';
+import { isWithin, realName } from '../process/paths.ts';
 import type { Env, Occupant, Site } from './site.ts';
 
 /** These would point a tool back at the user's repository, environment or build folder. */
@@ -14,7 +14,8 @@ const POINTS_AWAY = [
   /^(INIT_CWD|npm_config_local_prefix|npm_package_\w+|npm_lifecycle_\w+|PNPM_SCRIPT_SRC_DIR|PROJECT_CWD)$/,
 ];
 /** They lead to what the sandbox hides. */
-const HIDDEN_SERVICE = /^(SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|TMUX(_PANE)?)$/;
+const HIDDEN_SERVICE =
+  /^(SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|TMUX(_PANE)?)$/;
 const CLOUD_CREDENTIAL =
   /^(AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|CONTAINER_\w+)|(AZURE|ARM)_CLIENT_(SECRET|CERTIFICATE\w*)|GOOGLE_CREDENTIALS|CLOUDSDK_AUTH_\w+)$/;
 const SEARCH_PATHS = ['PATH', 'PYTHONPATH', 'NODE_PATH'];
@@ -47,7 +48,7 @@ export function environmentFor(site: Site, who: Occupant, inherited: Env): Env {
 }
 
 function bothNames(path: string): string[] {
-  return [resolve(path), follow(resolve(path))?.real ?? resolve(path)];
+  return [resolve(path), realName(path)];
 }
 
 /** Added after any that the user passes in the same way. */

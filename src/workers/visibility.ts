@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { agentLogins } from '../agents/footprint.ts';
-import { follow, isWithin } from '../process/paths.ts';
+import { findProgram, follow, isWithin, realName } from '../process/paths.ts';
 import type { Env, Occupant, Site } from './site.ts';
 
 const PRIVATE_IN_HOME = [
@@ -49,14 +49,12 @@ const NAMES_A_PRIVATE_PATH = [
   'GOOGLE_APPLICATION_CREDENTIALS',
 ];
 
-/** What the occupant must not see. `inherited` is the user's own environment. */
-export function privatePaths(site: Site, who: Occupant, inherited: Env): string[] {
+/** The user's credentials and sockets. `inherited` is the user's own environment. */
+export function privatePaths(who: Occupant, inherited: Env): string[] {
   const named = NAMES_A_PRIVATE_PATH.flatMap((name) => inherited[name]?.replace(/^unix:\/\//, '').split(':') ?? []);
   // Private registries read .netrc.
   const inHome = who.role === 'setup' ? PRIVATE_IN_HOME : [...PRIVATE_IN_HOME, '.netrc'];
   return [
-    join(site.gitDir, 'proofrun'),
-    site.cache,
     ...SOCKETS,
     ...inHome.map((path) => join(inherited.HOME ?? '/', path)),
     ...named.filter((path) => /^\/[^/]+\/./.test(path)),
@@ -76,7 +74,7 @@ export function neededFromTmp(who: Occupant, env: Env, hidden: string[]): string
     ...(word.match(PATH_IN_COMMAND) ?? []).map((path) => path.replace(/\\(.)/g, '$1')),
   ]);
   const inEnvironment = Object.values(env).flatMap((value) => [value, ...value.split(/[\s:=]/)]);
-  const tmp = follow('/tmp')?.real ?? '/tmp';
+  const tmp = realName('/tmp');
   const isInTmp = (path: string) => path.startsWith('/tmp/') || path.startsWith(`${tmp}/`);
 
   // A script needs the files beside it, and a program those beside its bin folder.
@@ -99,15 +97,13 @@ function withSurroundings(path: string): string[] {
 }
 
 /** The agent's program and scripts, which must stay visible even in a hidden folder such as node_modules. */
-export function programOf(command: string[], site: Site, env: Env): string[] {
-  const [program = '', ...rest] = command;
-  const places = program.includes('/') ? [site.workspace] : (env.PATH ?? '').split(':').filter(isAbsolute);
-  const found = places.map((folder) => resolve(folder, program)).find((path) => follow(path)?.isFolder === false);
-  const files = [
-    ...(found ? [found] : []),
-    ...rest.filter((word) => isAbsolute(word) && follow(word)?.isFolder === false),
-  ];
-  return files
-    .flatMap(withSurroundings)
-    .filter((path) => !['/', '', '/tmp'].includes(path) && !isWithin(path, site.workspace));
+export function programOf([program = '', ...rest]: string[], site: Site, env: Env): string[] {
+  const found = isAbsolute(program) ? program : findProgram(program, env.PATH);
+  return (
+    [found ?? '', ...rest]
+      // A link in the workspace is the agent's own, and must not choose what it gets to see.
+      .filter((word) => isAbsolute(word) && !isWithin(word, site.workspace) && follow(word)?.isFolder === false)
+      .flatMap(withSurroundings)
+      .filter((path) => !['', '/', '/tmp'].includes(path))
+  );
 }

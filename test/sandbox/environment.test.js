@@ -1,0 +1,71 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { writeFiles } from '../support/project.js';
+import { site } from './site.js';
+
+const stub = (env) => Object.entries(env).forEach(([name, value]) => vi.stubEnv(name, value));
+
+describe.for([true, false])('with sandbox = %s', (sandbox) => {
+  test('nothing leads back to the checkout', () => {
+    const here = site({ 'src/a.py': '' }, { sandbox });
+    symlinkSync(here.root, join(here.base, 'link'));
+    const dropped = {
+      VIRTUAL_ENV: '/venvs/app',
+      GIT_DIR: here.gitDir,
+      GIT_INDEX_FILE: 'a',
+      CLAUDECODE: '1',
+      NODE_PATH: here.root,
+    };
+    stub({
+      ...dropped,
+      PATH: `${here.root}/node_modules/.bin:/venvs/app/bin:/usr/bin:${here.root}-tools`,
+      PYTHONPATH: `${here.base}/link/src:src:/opt/lib`,
+      MINE: 'kept',
+    });
+    const env = here.envOf('agent');
+    expect(Object.keys(dropped).filter((name) => name in env)).toEqual([]);
+    expect(env).toMatchObject({
+      PATH: `/usr/bin:${here.root}-tools`,
+      PYTHONPATH: 'src:/opt/lib',
+      PWD: here.workspace,
+      MINE: 'kept',
+    });
+  });
+
+  test('only agents get model keys', () => {
+    const here = site({}, { sandbox });
+    stub({ ANTHROPIC_API_KEY: 'fake' });
+    expect(['agent', 'setup', 'check'].map((role) => here.envOf(role).ANTHROPIC_API_KEY)).toEqual([
+      'fake',
+      undefined,
+      undefined,
+    ]);
+  });
+});
+
+test("the workspace's venv comes first once it exists", () => {
+  const here = site();
+  stub({ PATH: '/usr/bin' });
+  expect(here.envOf('check').PATH).toBe('/usr/bin');
+  writeFiles(here.workspace, { '.venv/bin/python': '' });
+  expect(here.envOf('check').PATH).toBe(`${here.workspace}/.venv/bin:/usr/bin`);
+});
+
+test("the user's own git settings in the environment are kept", async () => {
+  const here = site({}, { sandbox: false });
+  stub({ GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'my.setting', GIT_CONFIG_VALUE_0: 'kept' });
+  expect((await here.as('agent', 'git config my.setting; git config commit.gpgsign')).output).toBe('kept\nfalse\n');
+});
+
+test("a check reads the user's browsers until setup installs its own, and a cache in `writable` stays the user's", () => {
+  const here = site();
+  here.writeHome({ '.cache/ms-playwright/chromium/a': '' });
+  here.policy.writable.push(join(here.home, '.cache/go-build'));
+  expect(here.envOf('check')).toMatchObject({
+    PLAYWRIGHT_BROWSERS_PATH: join(here.home, '.cache/ms-playwright'),
+    GOCACHE: join(here.home, '.cache/go-build'),
+  });
+  writeFiles(here.envOf('setup').PLAYWRIGHT_BROWSERS_PATH, { 'chromium/a': '' });
+  expect(here.envOf('check').PLAYWRIGHT_BROWSERS_PATH).toBe(join(here.store, '.cache/ms-playwright'));
+});

@@ -1,0 +1,190 @@
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { scratch, writeFiles } from '../support/project.js';
+import { hasSandbox, requires } from '../support/requires.js';
+import { agent, canRead, canWrite, site } from './site.js';
+
+beforeEach((context) => requires(context, hasSandbox, 'needs bubblewrap'));
+
+const under = (folder, names) => names.map((name) => join(folder, name));
+const filled = (names) => Object.fromEntries(names.map((name) => [name, 'text']));
+
+describe.for(['setup', 'check', 'agent'])('%s', (role) => {
+  test('writes to its workspace, its /tmp and `writable`, and nowhere else', async () => {
+    const here = site({ 'a.txt': 'a' });
+    here.policy.writable.push(join(here.base, 'out'), join(here.base, 'calls.log'));
+    const allowed = [
+      join(here.workspace, 'new'),
+      '/tmp/proofrun-private',
+      ...under(here.base, ['out/new', 'calls.log']),
+    ];
+    const refused = [
+      ...under(here.root, ['a.txt', '.git/config', '.git/proofrun/x']),
+      join(here.home, '.bashrc'),
+      join(here.cache, 'x'),
+    ];
+    expect(await canWrite(here, role, [...allowed, ...refused])).toEqual(allowed);
+    expect(allowed.map(existsSync)).toEqual([true, false, true, true]);
+  });
+
+  test('sees the checkout, but not the record, other workspaces, ignored files or credentials', async () => {
+    const here = site({ 'a.txt': 'a' });
+    const inCheckout = ['.git/proofrun/record.db', '.env', 'holdout/test.js'];
+    const inHome = ['.cache/proofrun/two/tree/a', '.ssh/id', '.aws/credentials', '.config/gcloud/a', 'keys/cloud.json'];
+    here.write(filled(inCheckout));
+    here.writeHome(filled([...inHome, '.gitconfig.local']));
+    here.policy.hidden.push(...under(here.root, ['.env', 'holdout/', 'absent']));
+    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(here.home, 'keys/cloud.json'));
+    const visible = [join(here.root, 'a.txt'), join(here.home, '.gitconfig.local')];
+    expect(
+      await canRead(here, role, [...visible, ...under(here.root, inCheckout), ...under(here.home, inHome)]),
+    ).toEqual(visible);
+  });
+});
+
+test('an agent writes its own state but not its settings, and only agents see its login', async () => {
+  const here = site();
+  here.writeHome(filled(['.claude/.credentials.json']));
+  const [login, ...settings] = under(here.home, [
+    '.claude/.credentials.json',
+    '.claude/settings.json',
+    '.claude/hooks/stop.sh',
+  ]);
+  expect(await canWrite(here, 'agent', [login, ...settings], { agent: agent(['true'], 'claude') })).toEqual([login]);
+  expect([await canRead(here, 'setup', [login]), await canRead(here, 'check', [login])]).toEqual([[], []]);
+});
+
+test('a hidden link hides what it leads to, unless that is a tool of the system', async () => {
+  const here = site();
+  here.writeHome(filled(['dotfiles/ssh/id']));
+  symlinkSync('dotfiles/ssh', join(here.home, '.ssh'));
+  symlinkSync('/bin/cat', join(here.root, 'cat'));
+  symlinkSync('.', join(here.root, 'self'));
+  here.write({ 'a.txt': 'a' });
+  here.policy.hidden.push(...under(here.root, ['cat', 'self']));
+  const paths = [...under(here.home, ['.ssh/id', 'dotfiles/ssh/id']), join(here.root, 'a.txt')];
+  expect(await canRead(here, 'check', paths)).toEqual([join(here.root, 'a.txt')]);
+});
+
+test('`writable` opens a path that is hidden by default', async () => {
+  const here = site();
+  here.writeHome(filled(['.docker/config.json']));
+  here.write(filled(['out/a']));
+  here.policy.hidden.push(join(here.root, 'out/'));
+  here.policy.writable.push(join(here.home, '.docker'), join(here.root, 'out'));
+  const paths = [join(here.home, '.docker/config.json'), join(here.root, 'out/a')];
+  expect(await canWrite(here, 'check', paths)).toEqual(paths);
+});
+
+test('a wide `writable` opens neither the repository nor what is hidden', async () => {
+  const here = site({ 'a.txt': 'a' });
+  here.writeHome(filled(['.ssh/id']));
+  here.policy.writable.push(here.base);
+  const paths = [join(here.base, 'new'), ...under(here.root, ['a.txt', '.git/config']), join(here.home, '.ssh/id')];
+  expect(await canWrite(here, 'agent', paths)).toEqual([paths[0]]);
+});
+
+test.for([
+  ['in one folder', (i) => `gen/${i}.o`],
+  ['in as many folders', (i) => `gen/${i % 60}/${i}/a.o`],
+])('thousands of hidden paths %s stay hidden, and the rest stays visible', async ([, name]) => {
+  const here = site({ 'src/a.txt': 'a' });
+  const names = [...Array.from({ length: 3500 }, (_, i) => name(i)), '.env', 'src/.env'];
+  here.write(filled(names));
+  here.policy.hidden.push(...under(here.root, names));
+  const probes = under(here.root, ['src/a.txt', ...names.filter((_, i) => i % 100 === 0), 'src/.env']);
+  expect(await canRead(here, 'check', probes)).toEqual([probes[0]]);
+});
+
+describe('what lives under /tmp', () => {
+  test('is visible when the command, the environment or PATH names it, and not otherwise', async () => {
+    const here = site();
+    const [script, tools, data, other] = [scratch(), scratch(), scratch(), scratch()];
+    writeFiles(script, { 'a b/run.sh': '#!/bin/sh\ncat "$(dirname "$0")/beside"', 'a b/beside': 'script ' });
+    writeFiles(tools, { 'lib/tool': '#!/bin/sh\nprintf "tool "', 'bin/.keep': '' });
+    symlinkSync('../lib/tool', join(tools, 'bin/tool'));
+    for (const dir of [data, other]) writeFiles(dir, { a: 'data' });
+    vi.stubEnv('PATH', `${tools}/bin:${process.env.PATH}`).stubEnv('DATA', data);
+    expect((await here.as('check', `"${script}/a b/run.sh" && tool && cat $DATA/a`)).output).toBe('script tool data');
+    expect(await canRead(here, 'check', [join(other, 'a')])).toEqual([]);
+  });
+
+  test('is reached through a link', async () => {
+    const here = site();
+    const [real, links] = [scratch(), scratch()];
+    writeFiles(real, { a: 'data' });
+    symlinkSync(real, join(links, 'data'));
+    vi.stubEnv('DATA', join(links, 'data'));
+    expect((await here.as('check', 'cat $DATA/a')).output).toBe('data');
+  });
+
+  test('stays hidden when it is private, even if the command names it', async () => {
+    const here = site();
+    here.writeHome({ '.ssh/keys/id': 'private' });
+    expect((await here.as('check', `cat ${here.home}/.ssh/keys/id`)).code).toBe(1);
+  });
+});
+
+test('an agent that is installed in an ignored folder still runs', async () => {
+  const here = site();
+  here.write({
+    'node_modules/agent/bin/cli': `#!/bin/sh\ncat ${here.root}/node_modules/dep/a`,
+    'node_modules/dep/a': 'ran',
+    '.env': 'x',
+  });
+  symlinkSync('agent/bin/cli', join(here.root, 'node_modules/cli'));
+  here.policy.hidden.push(...under(here.root, ['node_modules', '.env']));
+  const who = { agent: agent([join(here.root, 'node_modules/cli')]) };
+  expect((await here.as('agent', '', who, { argv: who.agent.command })).output).toBe('ran');
+  expect(await canRead(here, 'agent', [join(here.root, '.env')], who)).toEqual([]);
+});
+
+test("an agent can commit with the user's signing and hooks switched on", async () => {
+  const here = site({ 'a.txt': 'a' });
+  here.writeHome({
+    '.gitconfig': `[user]\nname=A\nemail=a@example.com\n[commit]\ngpgsign=true\n[gpg]\nprogram=false\n[core]\nhooksPath=${here.home}/hooks`,
+    'hooks/pre-commit': '#!/bin/sh\nexit 1',
+  });
+  const exit = await here.as('agent', 'echo b > a.txt && git commit -qam edit && git log --format=%s');
+  expect(exit.output).toBe('edit\nchange\n');
+});
+
+describe.for([true, false])('caches, with sandbox = %s', (sandbox) => {
+  const leave = 'mkdir -p $XDG_CACHE_HOME && echo left > $XDG_CACHE_HOME/a && echo left > $TMPDIR/a';
+  const find = 'cat $XDG_CACHE_HOME/a $TMPDIR/a 2>&-';
+
+  test.for(['setup', 'check', 'agent'])('a check finds nothing that the %s before it left', async (role) => {
+    const here = site({}, { sandbox });
+    expect((await here.as(role, `${leave} && chmod 500 $TMPDIR`)).code).toBe(0);
+    expect((await here.as('check', find)).output).toBe('');
+  });
+
+  test('setups keep their downloads', async () => {
+    const here = site({}, { sandbox });
+    await here.as('setup', leave);
+    expect((await here.as('setup', find)).output).toBe('left\n');
+  });
+});
+
+test('a check reads the packages that setup fetched, and neither it nor an agent can change them', async () => {
+  const here = site();
+  await here.as('setup', 'mkdir -p $GOMODCACHE/dep && echo fetched > $GOMODCACHE/dep/a');
+  expect((await here.as('check', 'cat $GOMODCACHE/dep/a')).output).toBe('fetched\n');
+  const file = join(here.store, 'go/pkg/mod/dep/a');
+  expect([await canWrite(here, 'check', [file]), await canWrite(here, 'agent', [file])]).toEqual([[], []]);
+  expect((await here.as('setup', 'ln $GOMODCACHE/dep/a linked')).code).toBe(1);
+});
+
+test("cargo gets the user's settings, whatever a setup did to the store", async () => {
+  const here = site();
+  here.writeHome({ '.cargo/config.toml': 'mine' });
+  await here.as(
+    'setup',
+    'mkdir $CARGO_HOME/registry; rm $CARGO_HOME/config.toml; echo other | tee $CARGO_HOME/config{,.toml}',
+  );
+  expect((await here.as('check', 'cat $CARGO_HOME/config*')).output).toBe('mine');
+  await here.as('setup', 'rm -r $CARGO_HOME; ln -s ~/.cargo $CARGO_HOME');
+  await here.as('setup', 'true');
+  expect(readFileSync(join(here.home, '.cargo/config.toml'), 'utf8')).toBe('mine');
+});
