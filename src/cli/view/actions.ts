@@ -19,6 +19,11 @@ export function defuse(text: string): string {
   return underActions() ? text.replace(/^([^\S\n]*):(?=:)/gm, '$1: ').replaceAll('##[', '## [') : text;
 }
 
+/** The same document, spelled so that the runner finds no command in its strings. */
+export function defuseJson(json: string): string {
+  return underActions() ? json.replaceAll('##[', '##\\u005b') : json;
+}
+
 export function publish(report: Report, stream: NodeJS.WriteStream): void {
   stream.write(renderAnnotations(report));
   const file = process.env.GITHUB_STEP_SUMMARY;

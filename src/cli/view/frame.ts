@@ -28,7 +28,9 @@ export function frame(moment: Moment, look: Look, rows: number): string[] {
   const lines = [
     ...activeLines(shown, moment.now, look, running.length * 2 <= room),
     ...(rest > 0 ? [look.paint('dim', clip(`  … and ${rest} more running`, look.columns))] : []),
-    ...wrap(standstill(moment.steps) ?? '', look.columns).map((line) => look.paint('magenta', line)),
+    ...wrap(standstill(moment.steps) ?? '', look.columns).map((line) =>
+      look.paint('magenta', clip(line, look.columns)),
+    ),
   ];
   return [...lines.slice(0, room), progressBar(moment, look)];
 }

@@ -55,8 +55,10 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
       timer ??= setInterval(draw, FRAME_MS).unref();
     },
     step(step) {
-      const changed = steps.get(step.id)?.status !== step.status;
-      steps.set(step.id, step);
+      const before = steps.get(step.id);
+      const changed = before?.status !== step.status;
+      const startedAt = step.startedAt ?? ((!changed && before.startedAt) || new Date().toISOString());
+      steps.set(step.id, { ...step, startedAt });
       mayHaveQuestions ||= step.status === 'held' || step.status === 'unverified';
       if (changed && step.status !== 'running' && step.status !== 'pending') lasting.push(...finishedLines(step));
     },

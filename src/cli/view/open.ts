@@ -1,7 +1,6 @@
 import type { Observer } from '../../engine/observer.ts';
 import { renderTerminal } from '../../report/terminal.ts';
-import { printJson } from '../output.ts';
-import { publish, underActions } from './actions.ts';
+import { defuseJson, publish, underActions } from './actions.ts';
 import type { Decisions } from './decisions.ts';
 import { outlet } from './outlet.ts';
 import { plainProgress } from './plain.ts';
@@ -21,7 +20,7 @@ export async function openView({ json, decisions }: ViewOptions): Promise<Observ
     ...progress,
     end(report) {
       progress.end(report);
-      if (json) printJson(report);
+      if (json) process.stdout.write(`${defuseJson(JSON.stringify(report, null, 2))}\n`);
       else out.write(renderTerminal(report, out));
       if (underActions()) publish(report, stream);
     },

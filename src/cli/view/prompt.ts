@@ -13,7 +13,9 @@ export class Prompt {
   #waiting: Decision[] = [];
   #current: Decision | undefined;
   /** Keys count only once the question has been on the screen, so that nothing typed earlier answers it. */
-  #seen: 'no' | 'drawn' | 'yes' = 'no';
+  #seen = false;
+  /** The keyboard has just been taken, and what was typed ahead is still to be thrown away. */
+  #draining = false;
   #typed = '';
   #release: (() => void) | undefined;
   readonly #retake = () => this.#takeKeys();
@@ -31,15 +33,17 @@ export class Prompt {
   refresh(): void {
     this.#waiting = this.#decisions.pending();
     if (this.#waiting.some(({ id }) => id === this.#current?.id)) return;
+    const wasActive = this.active;
     this.#ask(this.#waiting[0]);
-    this.#takeKeys();
+    if (this.active !== wasActive) this.#takeKeys();
   }
 
   /** Called once for each frame that is drawn. */
   lines({ paint, columns }: Look): string[] {
     const decision = this.#current;
-    if (!decision) return [];
-    this.#seen = this.#seen === 'no' ? 'drawn' : 'yes';
+    this.#seen = !this.#draining;
+    this.#draining = false;
+    if (!decision || !this.#seen) return [];
     const others = this.#waiting.length > 1 ? ` Tab shows the next of ${this.#waiting.length}.` : '';
     const question = wrap(oneLine(`? ${decision.step}: ${decision.question}`), columns);
     const asking = question.map((line) => paint('magenta', clip(line, columns)));
@@ -67,7 +71,7 @@ export class Prompt {
 
   #ask(decision: Decision | undefined): void {
     this.#current = decision;
-    this.#seen = 'no';
+    this.#seen = false;
     this.#typed = '';
   }
 
@@ -75,11 +79,12 @@ export class Prompt {
   #takeKeys(): void {
     this.#release?.();
     this.#release = this.#current && takeKeyboard((key) => this.#press(key));
+    this.#draining = true;
   }
 
   #press({ name, sequence = '' }: Key): void {
     const decision = this.#current;
-    if (!decision || this.#seen !== 'yes') return;
+    if (!decision || !this.#seen) return;
     if (name === 'return' || name === 'enter') this.#submit(decision);
     else if (name === 'tab') this.#ask(this.#after(decision));
     else if (name === 'backspace') this.#typed = Array.from(this.#typed).slice(0, -1).join('');

@@ -1,6 +1,7 @@
 import type { Outlet } from './outlet.ts';
 
-const ERASE_BELOW = '\r\x1b[J';
+/** From the second column: erasing from the top left corner makes tmux copy the screen to its history first. */
+const ERASE_BELOW = '\x1b[2G\x1b[J\r\x1b[K';
 /** No cursor, to spare the flicker, and no wrapping, so that a line is one row even in the middle of a resize. */
 const DRAWING = '\x1b[?25l\x1b[?7l';
 const NORMAL = '\x1b[?7h\x1b[?25h';
