@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
+import { matcher } from '../config/globs.ts';
 import type { Change, Edit, Read, Side } from './change.ts';
 import { manifestAt } from './manifests.ts';
 import { isMachinery, isTestFile } from './paths.ts';
@@ -105,13 +105,6 @@ function halves(change: Change): Change[] {
 }
 
 const copy = (side: Side, path: string) => ({ side, path });
-
-/** A glob that names a folder covers what is in it. */
-function matcher(globs: string[]): (path: string) => boolean {
-  const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).flatMap((glob) => [glob, `${glob}/**`]);
-  const matches = picomatch(patterns, { dot: true });
-  return (path) => matches(path);
-}
 
 function clash(old: string, added: string): boolean {
   if (old.endsWith('_test.go')) return added.endsWith('_test.go') && posix.dirname(old) === posix.dirname(added);
