@@ -43,6 +43,8 @@ export function environmentFor(site: Site, who: Occupant, inherited: Env): Env {
   // A setup makes the venv and then uses it in the same command.
   const venv = join(site.workspace, '.venv/bin');
   if (who.role === 'setup' || existsSync(venv)) env.PATH = `${venv}:${env.PATH ?? '/usr/bin:/bin'}`;
+  // `uv run` rebuilds the project whenever its manifest has been touched, and cannot without a network.
+  if (site.policy.sandbox && who.role === 'check' && who.network === 'none' && existsSync(venv)) env.UV_NO_SYNC = '1';
 
   return { ...env, ...gitSettings(env), GIT_TERMINAL_PROMPT: '0', PWD: site.workspace };
 }
