@@ -1,4 +1,5 @@
 import type { Place } from '../text/refusal.ts';
+import type { Occurrence } from './checks/judge.ts';
 import type { Block, Page, Range } from './markdown.ts';
 import type { PlanStep } from './plan.ts';
 
@@ -26,15 +27,22 @@ export interface Draft extends Range {
   after?: Mention[];
   /** What it waits for besides the earlier stages. */
   alsoAfter?: Mention[];
-  /** Commands that the grammar itself says must succeed. */
-  commands?: string[];
-  modifies?: string[];
+  /** The boxes that it is part of, outermost first. */
+  groups?: Block[];
+  /** These four are inferred from `blocks`, unless the grammar gives them. */
+  commands?: Occurrence[];
+  files?: string[];
+  testsFirst?: boolean;
   kind?: PlanStep['kind'];
 }
 
 export interface Dialect {
   name: string;
+  /** What its steps look like, for a message. */
+  steps: string;
   /** Its plans name commands and order with markers alone, so nothing is inferred from their wording. */
   explicit?: boolean;
+  /** How much the page looks like this dialect. */
+  fit(page: Page): 'sure' | 'likely' | 'possible' | undefined;
   read(pages: Page[]): Draft[];
 }

@@ -1,5 +1,6 @@
 import markdownIt, { type StateBlock } from 'markdown-it';
 import { Refusal, type Place } from '../text/refusal.ts';
+import { mendFences } from './fences.ts';
 import type { PlanWarning, Source } from './plan.ts';
 
 /** Lines count from 0, and `end` is the first line that is not included. */
@@ -33,8 +34,7 @@ export interface Page {
   file: string;
   lines: string[];
   frontMatter: string;
-  /** The first line after the front matter. */
-  bodyStart: number;
+  finished: boolean;
   blocks: Block[];
   warnings: PlanWarning[];
 }
@@ -51,12 +51,14 @@ const parser = new MarkdownIt({ maxNesting: MAX_NESTING }).disable(['code', 'tab
 parser.core.ruler.enableOnly(['normalize', 'block']);
 parser.block.ruler.before('fence', 'comment', comment, { alt: ['paragraph'] });
 
-export function parsePage({ path, text }: Source): Page {
+export function parsePage({ path, text, finished = false }: Source): Page {
   const lines = text.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
   const bodyStart = frontMatterLength(lines);
   const frontMatter = lines.slice(1, Math.max(1, bodyStart - 1)).join('\n');
-  const page: Page = { file: path, lines, frontMatter, bodyStart, blocks: [], warnings: [] };
-  const tokens = parser.parse('\n'.repeat(bodyStart) + lines.slice(bodyStart).join('\n'), {});
+  const page: Page = { file: path, lines, frontMatter, finished, blocks: [], warnings: [] };
+  const body = mendFences(lines.map((line, index) => (index < bodyStart ? '' : line)));
+  for (const { line, message } of body.problems) warn(page, line, message);
+  const tokens = parser.parse(body.lines.join('\n'), {});
   let parent: Block | undefined;
   let heading: Block | undefined;
   let quotes = 0;
@@ -137,6 +139,22 @@ export function blocksFrom(page: Page, block: Block, end = block.end): Block[] {
   let last = block.index + 1;
   while ((page.blocks[last]?.start ?? Infinity) < end) last++;
   return page.blocks.slice(block.index, last);
+}
+
+/** The line of the next heading, of any level. */
+export function sectionEnd(page: Page, heading: Block): number {
+  let next = heading.index + 1;
+  while (page.blocks[next] && page.blocks[next]?.kind !== 'heading') next++;
+  return page.blocks[next]?.start ?? page.lines.length;
+}
+
+/** The headings above a block, below the title. */
+export function trail(block: Block): string {
+  const lines: string[] = [];
+  for (let above = block.heading; above && above.level !== 1; above = above.heading) {
+    lines.unshift(`${'#'.repeat(above.level ?? 2)} ${above.text.slice(0, 200)}`);
+  }
+  return lines.join('\n');
 }
 
 export function isProse(block: Block): boolean {

@@ -69,4 +69,6 @@ export interface Ticks {
 export interface Source {
   path: string;
   text: string;
+  /** A GSD plan is finished when its summary file exists. */
+  finished?: boolean;
 }

@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Plan, Source } from '../plan/plan.ts';
 import { readPlan } from '../plan/read.ts';
 import { Refusal, suggest } from '../text/refusal.ts';
+import { documentsBeside } from './plan-documents.ts';
 
 /** All paths are absolute. */
 export interface LoadedPlan {
@@ -19,7 +20,8 @@ const MAX_PLAN_BYTES = 5 * 1024 * 1024;
 export function loadPlan(path: string, options: { dialect?: string | undefined }): LoadedPlan {
   const sources = readSources(planFiles(resolve(path)));
   try {
-    return { plan: readPlan(sources, options.dialect), sources, documents: [] };
+    const plan = readPlan(sources, options.dialect);
+    return { plan, sources, documents: documentsBeside(sources, plan) };
   } catch (error) {
     if (error instanceof Refusal && error.details.at) error.details.at.file = shown(error.details.at.file);
     throw error;
@@ -68,6 +70,7 @@ function readSources(paths: string[]): Source[] {
     if (!isUtf8(bytes) || bytes.includes(0)) {
       throw new Refusal(`${shown(path)} is not UTF-8 text`, { hint: 'Save it as UTF-8.' });
     }
-    return { path, text: bytes.toString() };
+    const finished = path.endsWith('PLAN.md') && existsSync(path.replace(/PLAN\.md$/, 'SUMMARY.md'));
+    return { path, text: bytes.toString(), ...(finished && { finished }) };
   });
 }

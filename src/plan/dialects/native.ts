@@ -1,12 +1,27 @@
 import { Refusal } from '../../text/refusal.ts';
 import type { Dialect, Draft } from '../draft.ts';
-import { blocksFrom, isTicked, warn, type Block, type Page } from '../markdown.ts';
+import { blocksFrom, isTicked, sectionEnd, trail, warn, type Block, type Page } from '../markdown.ts';
 import { listed, markersIn, refuseMisspelt, type Marker } from '../markers.ts';
+import { taskHeadings } from './task-sections.ts';
 
 const BACKGROUND =
   /^(notes?|context|background|(global )?constraints|conventions|non-goals|out of scope|references|assumptions)\W*$/i;
 
-export const native: Dialect = { name: 'native', explicit: true, read: (pages) => pages.flatMap(listSteps) };
+export const native: Dialect = {
+  name: 'native',
+  steps: 'list items such as "1. Title `accept: npm test`"',
+  explicit: true,
+  fit(page) {
+    const items = page.blocks.filter(({ kind, parent }) => kind === 'item' && !parent);
+    const markers = markersIn(page, page.blocks).filter(({ key, value, apart }) => key && value && apart);
+    const tally = (pattern: RegExp): number => markers.filter(({ key = '' }) => pattern.test(key)).length;
+    // Any plan may end a line in `id: string`, but not many lines, and not beside a check.
+    const [placing, checking] = [tally(/^(id|after)$/), tally(/^accept/)];
+    if (placing > 0 && (checking > 0 || placing >= items.length / 2)) return 'sure';
+    return checking > 0 && taskHeadings(page).length === 0 ? 'likely' : undefined;
+  },
+  read: (pages) => pages.flatMap(listSteps),
+};
 
 /** Every outermost list item, and every heading that carries markers. */
 export function listSteps(page: Page): Draft[] {
@@ -32,19 +47,13 @@ export function listSteps(page: Page): Draft[] {
     const continues = block.kind === 'item' && previous?.kind === 'item' && previous.heading === block.heading;
     if (!(continues && isBullet(block) && isBullet(previous))) stage++;
     const draft = { page, blocks, start: block.start, end, title: block.text, done: isTicked(block), stage, continues };
-    drafts.push({ ...draft, ...placement(page, markers) });
+    drafts.push({ ...draft, under: trail(block), ...placement(page, markers) });
   }
   return drafts;
 }
 
 function isBullet(block: Block): boolean {
   return block.kind === 'item' && !block.numbered && block.box === undefined;
-}
-
-function sectionEnd(page: Page, heading: Block): number {
-  let next = heading.index + 1;
-  while (page.blocks[next] && page.blocks[next]?.kind !== 'heading') next++;
-  return page.blocks[next]?.start ?? page.lines.length;
 }
 
 function isStepHeading(blocks: Block[], markers: Marker[]): boolean {

@@ -1,0 +1,112 @@
+import { effectOf, type Effect } from './programs.ts';
+import { callsIn, joined, LONGEST_COMMAND, unquoted, type Call } from './shell.ts';
+import type { Expectation } from './wording.ts';
+
+/** A command where it occurs in a plan, with what is expected of it there. */
+export interface Occurrence {
+  command: string;
+  /** `declared` is for a place in the grammar that holds nothing but checks. */
+  expects: Expectation | 'declared' | 'hedged' | undefined;
+  /** What has to run before it: a `cd`, an `export`. */
+  setting?: string[];
+}
+
+/** A command to take, or with a `reason`, to leave. */
+export interface Ruling {
+  command: string;
+  reason?: string;
+}
+
+export const EXPECTED_TO_FAIL = 'expected to fail';
+
+const OBJECTIONS: Partial<Record<Effect, string>> = {
+  changes: 'may change things',
+  serves: 'may never exit',
+  'reaches out': 'needs a service outside the repository',
+};
+const PLACEHOLDER =
+  /<[\p{L}][\p{L}\d _./|:-]*>|\{\{.*?\}\}|(?<![$%])\{[a-z_-]+\}|\s\[[a-z][a-z _-]+\]|\s\.{3}(\s|$)|…|\bpath\/to\/|\b(YOUR_\w+|XXX+|TBD)\b/u;
+const OUTSIDE = /(^|[\s="':])(~\/|\$\{?HOME\b|\/(home|Users|root|mnt|Volumes|workspaces?|tmp|opt|var|srv)\/|[A-Z]:\\)/;
+const SEARCH = /^(git )?([ef]?grep|rg) /;
+const FILTER = /^(head|tail|cat|tee|less|more|sort|uniq|grep -[a-zA-Z]*v[a-zA-Z]*)(\s|$)/;
+
+export function judge({ command, expects, setting = [] }: Occurrence): Ruling[] {
+  const line = [...setting, command.replace(/^\(([^()]*)\)$/, '$1').trim()].join(' && ');
+  const unfitness = unfit(line);
+  if (unfitness) return [{ command, reason: objectionTo(callsIn(command.slice(0, 200)).slice(0, 1)) ?? unfitness }];
+  const { pipelines, masking } = pipelinesOf(line);
+  const kept: Call[][] = [];
+  const left: Ruling[] = [];
+
+  for (const pipeline of pipelines) {
+    // What follows a part that was left may rely on it, unless it is an ordinary test or build.
+    const orphaned = left.length > 0 && !['verifies', 'prepares'].includes(mainEffect(pipeline));
+    const reason = objectionTo(pipeline) ?? (orphaned ? 'follows a command that was left' : undefined);
+    if (reason) left.push({ command: joined(pipeline), reason });
+    else kept.push(pipeline);
+  }
+  const calls = kept.flat();
+  const inverted = calls.some(
+    ({ text }) =>
+      (expects === 'nothing' && SEARCH.test(text)) ||
+      (masking && (SEARCH.test(text) || /^(test|\[+|exit) /.test(text))),
+  );
+  const reason = doubt(mainEffect(calls), expects, inverted);
+  if (reason) return [{ command, reason: left[0]?.reason ?? reason }];
+  // After a semicolon the earlier status would be lost.
+  return [{ command: kept.map(joined).join(' && ') }, ...left];
+}
+
+function objectionTo(calls: Call[]): string | undefined {
+  return calls.map((call) => OBJECTIONS[effectOf(call)]).find(Boolean);
+}
+
+/** The one that needs the most evidence. */
+function mainEffect(calls: Call[]): Effect {
+  const effects = calls.map(effectOf);
+  return (
+    (['unknown', 'verifies', 'probes', 'prepares'] as const).find((effect) => effects.includes(effect)) ?? 'displays'
+  );
+}
+
+function unfit(line: string): string | undefined {
+  if (line.length >= LONGEST_COMMAND) return 'too long to read as one command';
+  const bare = unquoted(line);
+  if (/\n|<<|(^|[;&]\s*)(for|while|until|if|case)\s/.test(bare)) return 'is a script, not one command';
+  if (PLACEHOLDER.test(/\b(grep|rg|node|python3?)\b/.test(bare) ? bare : line)) return 'has a placeholder';
+  if (/(^|[\s;&(])(cd|pushd)\s+["']?([/~$]|[A-Z]:|\.\.\/)/.test(line) || OUTSIDE.test(line))
+    return 'uses a path outside the workspace';
+  if (/(?<![&>|])&(?![&>])/.test(bare)) return OBJECTIONS.serves;
+  if (/['"]/.test(bare) || /[()]/.test(bare.replace(/\$\([^()]*\)/g, ''))) return 'is not a plain command';
+  const inner = Array.from(
+    line.replace(/'[^']*'/g, '').matchAll(/\$\(([^()]*)\)|`([^`]*)`/g),
+    (match) => match[1] ?? match[2] ?? '',
+  );
+  return objectionTo(inner.flatMap(callsIn));
+}
+
+/** The line without what would hide its exit status: a last `|| echo`, and pipes that only trim the output. */
+function pipelinesOf(line: string): { pipelines: Call[][]; masking: boolean } {
+  const calls = callsIn(line).filter(({ text }) => text !== '');
+  const fallback = calls.findIndex(({ joint }) => joint === '||');
+  const pipelines: Call[][] = [];
+  for (const call of fallback < 0 ? calls : calls.slice(0, fallback)) {
+    if (call.joint === '|' && pipelines.length > 0) pipelines.at(-1)?.push(call);
+    else if (call.joint !== ';' || !/^echo\b/.test(call.text)) pipelines.push([call]);
+  }
+  for (const pipeline of pipelines) {
+    const { length } = pipeline;
+    while (pipeline.length > 1 && FILTER.test(pipeline.at(-1)!.text)) pipeline.pop();
+    if (pipeline.length < length) pipeline.at(-1)!.text = pipeline.at(-1)!.text.replace(/\s+2>&1$/, '');
+  }
+  return { pipelines, masking: fallback >= 0 && !/fail|missing|error|exit 1/i.test(joined(calls.slice(fallback))) };
+}
+
+function doubt(effect: Effect, expects: Occurrence['expects'], inverted: boolean): string | undefined {
+  if (expects === 'failure') return EXPECTED_TO_FAIL;
+  if (expects === 'hedged') return 'optional or conditional';
+  if (effect === 'displays' || effect === 'prepares') return 'only displays something';
+  if (inverted) return 'may be meant to find nothing';
+  if (expects === 'success' || expects === 'declared') return undefined;
+  return expects && effect === 'verifies' ? undefined : 'nothing says that it must succeed';
+}

@@ -1,0 +1,68 @@
+import type { Block } from '../markdown.ts';
+import { expectationOf, isRun, REACH, type Surroundings } from './expectation.ts';
+import type { Occurrence } from './judge.ts';
+import { sentencesOf, type Sentence } from './sentences.ts';
+import { folderIn, RUN } from './wording.ts';
+
+/** A line of a fence that the lines below it rely on. */
+const SETTING = /^((cd|source|\.) ("[^"]*"|\S+)|export \w+=.*|[A-Z_]+=\S+)$/;
+const MOST_SETTINGS = 8;
+
+/** Every command in `blocks`, in order. `usually` is what to expect of one when the words around it say nothing. */
+export function occurrencesIn(blocks: Block[], usually?: Occurrence['expects']): Occurrence[] {
+  if (!blocks.some(({ kind, text }) => kind === 'fence' || /`|run\W*:/i.test(text))) return [];
+  const found: Occurrence[] = [];
+  let setting: string[] = [];
+  let fence: Block | undefined;
+  let failing: Occurrence[] = [];
+
+  for (const around of inTurn(sentencesOf(blocks))) {
+    const { block, commands, text } = around.own;
+    if (block !== fence) [fence, setting] = [block, []];
+    if (block.kind === 'fence' && SETTING.test(commands[0] ?? '')) {
+      if (setting.length < MOST_SETTINGS) setting = [...setting, ...commands];
+    } else if (commands.length > 0) {
+      const said = expectationOf(around);
+      const expects = usually && isRun(around.own) && (said === undefined || said === 'verify') ? usually : said;
+      const folder = [text, ...around.leads.map((lead) => lead.text)].map(folderIn).find(Boolean);
+      if (expects !== 'failure') failing = [];
+      for (const command of commands) {
+        const entered =
+          !folder || command.includes(folder) || [command, ...setting].some((line) => /^\(?cd /.test(line));
+        const run = { command, expects, setting: entered ? setting : [`cd ${folder}`, ...setting] };
+        found.push(run);
+        if (expects === 'failure') failing.push(run);
+      }
+    } else if (failing.length > 0 && isRerun(around)) {
+      for (const run of failing) found.push({ ...run, expects: 'success' });
+      failing = [];
+    }
+  }
+  return found;
+}
+
+function* inTurn(sentences: Sentence[]): Generator<Surroundings> {
+  const stepTitle = sentences[0]?.role === 'title' ? sentences[0] : undefined;
+  let title: Sentence | undefined;
+  let intro: Sentence | undefined;
+  let comment: Sentence | undefined;
+  for (const [index, own] of sentences.entries()) {
+    if (own.role === 'title') [title, intro] = [own, undefined];
+    if (own.role === 'expected' || comment?.block !== own.block) comment = undefined;
+    if (own.role === 'expected') continue;
+    // The step's own title is about all of its work, so it is kept apart.
+    const leads = [comment, intro, title].filter(
+      (lead): lead is Sentence => lead !== undefined && lead !== own && lead !== stepTitle,
+    );
+    yield { own, leads, following: sentences.slice(index + 1, index + REACH), stepTitle };
+    if (own.commands.length > 0 || own.role === 'title') continue;
+    if (own.block.kind === 'fence') comment = own;
+    else if (own.block.kind === 'paragraph' || own.words.endsWith(':')) intro = own;
+  }
+}
+
+/** "Run it again: it passes" names no command, and is about the run that failed earlier. */
+function isRerun(around: Surroundings): boolean {
+  const next = around.following.find(({ role, commands }) => role !== 'plain' || commands.length > 0);
+  return RUN.test(around.own.words) && next?.role !== 'plain' && expectationOf(around) === 'success';
+}

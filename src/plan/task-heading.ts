@@ -1,0 +1,14 @@
+const WORDS =
+  'task|iteration|задача|задание|завдання|任务|任務|タスク|작업|태스크|tarea|tarefa|tâche|aufgabe|compito|attività|zadanie|úkol|görev|taak|uppgift|tugas|nhiệm vụ';
+const ID = String.raw`#?([A-Za-z]{0,3}-?\d+[A-Za-z]?(?:[.-]\w+)*|[A-Z](?:[-+]\d)?(?=\s*[:：.(–—-])|[一二三四五六七八九十]+|final(?=:))`;
+const TASK = new RegExp(
+  String.raw`^[^\p{L}\d]{0,12}(?:x\]\s*)?(?:${WORDS})\s*${ID}(?![A-Za-z\d'’])[*\s]*[:：.)、–—-]?(.*)`,
+  'iu',
+);
+const IN_ANY_LANGUAGE = /^(?!phase|chunk|part|step|stage|wave|pr\b)\p{L}+\s*(\d+[a-z]?)\s*[:：](.*)/iu;
+
+/** Reads "Task 3: Title". With `anyWord`, the word for "task" may be one that we do not know. */
+export function taskHeading(text: string, anyWord = false): { id: string; title: string } | undefined {
+  const [, id, title = ''] = (anyWord ? IN_ANY_LANGUAGE : TASK).exec(text) ?? [];
+  return id === undefined ? undefined : { id, title: title.replace(/^[*\s]+/, '') };
+}
