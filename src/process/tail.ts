@@ -1,19 +1,20 @@
 /** The last `size` characters of a stream of text. */
 export class Tail {
   readonly #size: number;
-  #text = '';
+  // Two halves that take turns, because cutting one long text again and again fills the heap with copies.
+  #older = '';
+  #newer = '';
 
   constructor(size: number) {
     this.#size = size;
   }
 
   push(text: string): void {
-    this.#text += text;
-    // Cutting copies the text, so it waits until there is as much to drop as to keep.
-    if (this.#text.length > 2 * this.#size) this.#text = this.text;
+    this.#newer += text;
+    if (this.#newer.length >= this.#size) [this.#older, this.#newer] = [this.#newer, ''];
   }
 
   get text(): string {
-    return this.#text.slice(-this.#size).replace(/^[\udc00-\udfff]/, '');
+    return (this.#older + this.#newer).slice(-this.#size).replace(/^[\udc00-\udfff]/, '');
   }
 }

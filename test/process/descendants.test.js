@@ -13,7 +13,7 @@ afterEach(() => vi.unstubAllEnvs());
 /** Each prints the pid of a process that tries to stay behind. */
 const STRAYS = {
   'in the background, holding the pipe': 'sleep 600 & echo $!',
-  'in a new group': 'set -m; env -i sleep 600 >&- 2>&- & echo $!',
+  'in a new group': `echo $(env -i bash -c 'set -m; sleep 600 >&- 2>&- & echo $!' 2>/dev/null)`,
   'in a new session after a double fork': `echo $(setsid sh -c 'sleep 600 >&- 2>&- & echo $!')`,
   'in a new session with an empty environment': `echo $(setsid env -i sh -c 'sleep 600 >&2 & echo $!')`,
   'deaf to SIGTERM': `trap '' TERM; sleep 600 & trap - TERM; echo $!`,
@@ -39,9 +39,13 @@ describe.for(Object.entries(STRAYS))('a descendant %s', ([, stray]) => {
   });
 });
 
-test('a daemon that is still starting when the command exits is found', async () => {
-  for (let round = 0; round < 30; round++) {
-    const { output } = await run('exec 3>&1 >&- 2>&-; setsid env env env sleep 600 3>&- & echo $! >&3');
+test('a daemon that is in the middle of an exec is found', async () => {
+  const env = { PATH: process.env.PATH, AGAIN: '[ $1 -gt 0 ] && exec sh -c "$AGAIN" - $(($1 - 1))' };
+  for (let round = 0; round < 60; round++) {
+    const { output } = await run(`echo $(setsid sh -c 'sh -c "$AGAIN" - 2000 >/dev/null & echo $!' 2>/dev/null)`, {
+      env,
+    });
+    expect(output).toMatch(/^\d+\n$/);
     expect(isRunning(output)).toBe(false);
   }
 });

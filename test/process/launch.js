@@ -36,7 +36,7 @@ export const run = (command, options) => launch(command, options).done;
 export function isRunning(pid) {
   try {
     process.kill(Number(pid), 0);
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${Number(pid)}/stat`, 'utf8'));
   } catch {
     return false;
   }
