@@ -24,6 +24,11 @@ export interface Session {
   totals: Usage;
 }
 
+export interface McpServer {
+  command: string[];
+  env: Record<string, string>;
+}
+
 export interface TurnRequest extends Pick<Launch, 'cwd' | 'env' | 'log' | 'signal' | 'sandbox' | 'tag' | 'postmortem'> {
   agent: AgentSpec;
   prompt: string;
@@ -31,7 +36,7 @@ export interface TurnRequest extends Pick<Launch, 'cwd' | 'env' | 'log' | 'signa
   deadlineMs: number;
   stallMs: number;
   /** A stdio MCP server to offer for this turn only, under the name `proofrun`. */
-  mcp?: { command: string[]; env: Record<string, string> } | undefined;
+  mcp?: McpServer | undefined;
   /** A private folder for files that the adapter needs during the turn. Writable in the sandbox. */
   scratch: string;
   /** Told each thing that the agent does, in one line, and the session as soon as it is known. */

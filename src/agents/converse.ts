@@ -1,14 +1,13 @@
 import { adapterOf } from './adapters/index.ts';
 import { commandTurn } from './command-turn.ts';
 import type { Reply, TurnRequest } from './conversation.ts';
-import { createFootprint } from './footprint.ts';
+
 import { streamedTurn } from './streamed-turn.ts';
 
 /** One turn of an agent. The prompt must stand alone, since a conversation that cannot be resumed starts afresh. */
 export async function converse(request: TurnRequest): Promise<Reply> {
   const adapter = adapterOf(request.agent);
   if (!adapter) return commandTurn(request);
-  if (request.sandbox) createFootprint(request.agent, request.env);
 
   // From another folder, codex would work in the old one and opencode would hang.
   if (request.session?.cwd === request.cwd) {

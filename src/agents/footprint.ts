@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Adapter, AgentFiles, Env } from './adapter.ts';
@@ -15,7 +15,14 @@ function filesOf(adapter: Adapter | undefined, env: Env): AgentFiles {
 /** The agent's own state, which it may write in the sandbox, and its settings, which it may not. */
 export function footprint(agent: AgentSpec, env: Env): { writable: string[]; readOnly: string[] } {
   const { state, settings } = filesOf(adapterOf(agent), env);
-  return { writable: state.map((path) => resolve(path)), readOnly: settings.map((path) => resolve(path)) };
+  const readOnly = [...settings, ...state.flatMap(scriptsIn)].map((path) => resolve(path));
+  return { writable: state.map((path) => resolve(path)), readOnly: [...new Set(readOnly)] };
+}
+
+/** People keep files of their own beside the settings that name them: a status line, a profile, more instructions. */
+function scriptsIn(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.filter((name) => /\.(\w*sh|py|rb|[cm]?[jt]s|md|toml)$/.test(name)).map((name) => folder + name);
 }
 
 /** Only what exists can be mounted, so whatever the footprint lacks is created with no settings in it. */

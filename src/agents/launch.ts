@@ -1,5 +1,5 @@
 import type { Exit, Launch } from '../process/launch.ts';
-import { formatDuration } from '../text/format.ts';
+import { formatDuration, printable } from '../text/format.ts';
 import type { TurnEnding, TurnRequest } from './conversation.ts';
 
 export const MOST_DETAIL = 1000;
@@ -43,6 +43,6 @@ export function endingOf(exit: Exit, turn: TurnRequest): TurnEnding {
 }
 
 export function crash(what: string, exit: Exit): TurnEnding {
-  const output = exit.tail.trim().slice(-MOST_DETAIL);
+  const output = printable(exit.tail).trim().slice(-MOST_DETAIL);
   return { kind: 'crashed', detail: output ? `${what}: ${output}` : `${what}.` };
 }

@@ -1,6 +1,8 @@
+import { constants } from 'node:os';
 import type { Exit } from '../process/launch.ts';
 import { runProcess } from '../process/run.ts';
 import { mask } from '../process/secrets.ts';
+import { knob } from '../testing/index.ts';
 import { oneLine } from '../text/format.ts';
 import type { Adapter, Happening, Trouble } from './adapter.ts';
 import type { Reply, TurnEnding, TurnRequest } from './conversation.ts';
@@ -10,7 +12,8 @@ import { Transcript } from './transcript.ts';
 import { TurnState } from './turn-state.ts';
 
 /** Time for an agent to save its conversation after its last word. */
-const LINGER_MS = 10_000;
+const lingerMs = knob('PROOFRUN_AGENT_EXIT_MS', 10_000);
+const TEXT_FIELDS = ['id', 'text', 'tool', 'output', 'detail'];
 const LONGEST_EVENT = 32 * 1024 * 1024;
 const LONGEST_STDERR_LINE = 64 * 1024;
 
@@ -71,18 +74,26 @@ export async function streamedTurn(adapter: Adapter, turn: TurnRequest): Promise
 
 function readLine(adapter: Adapter, line: string): Happening[] {
   try {
-    return adapter.read(JSON.parse(line));
+    return adapter.read(JSON.parse(line)).filter(isSound);
   } catch {
     // A wrapper's greeting, or an event whose shape has changed: worth showing, and no reason to end a turn.
     return line.trim() ? [{ type: 'note', text: line }] : [];
   }
 }
 
+/** The adapters take the types of an event's fields on trust. */
+function isSound(happening: Happening): boolean {
+  return Object.entries(happening).every(([key, value]) => !TEXT_FIELDS.includes(key) || typeof value === 'string');
+}
+
 /** How long an agent may stay in this state before it is ended. While it works, the watchdog decides. */
-function patienceFor({ phase, busy, dozing }: TurnState, stallMs: number): number | undefined {
+function patienceFor({ phase, busy, dozing, answered }: TurnState, stallMs: number): number | undefined {
   if (phase.is === 'starting' || phase.is === 'working') return undefined;
-  if (phase.is === 'retrying') return phase.trouble.kind === 'auth' ? 0 : busy ? undefined : stallMs;
-  return dozing ? stallMs : Math.min(stallMs, LINGER_MS);
+  const moment = Math.min(stallMs, lingerMs());
+  if (phase.is !== 'retrying') return dozing ? stallMs : moment;
+  // A login that worked earlier in the turn has expired, and the agent's retry may renew it.
+  if (phase.trouble.kind === 'auth') return answered ? moment : 0;
+  return busy ? undefined : stallMs;
 }
 
 function judge(adapter: Adapter, turn: TurnRequest, { phase, answered }: TurnState, exit: Exit): TurnEnding {
@@ -90,11 +101,16 @@ function judge(adapter: Adapter, turn: TurnRequest, { phase, answered }: TurnSta
   const byProcess = endingOf(exit, turn);
   // A turn that used its time up is not excused by a retry in its last moments.
   if (byProcess.kind === 'deadline' && answered) return byProcess;
-  const byCode = exit.ending === 'exited' && exit.code ? adapter.readExit?.(exit.code) : undefined;
+  const byCode = exit.ending === 'exited' ? adapter.readExit?.(codeOf(exit)) : undefined;
   if ('trouble' in phase) return describe({ ...phase.trouble, kind: byCode ?? phase.trouble.kind }, adapter, turn);
   if (byCode) return describe({ kind: byCode, detail: exit.tail.slice(-MOST_DETAIL) }, adapter, turn);
   if (byProcess.kind === 'finished' && !answered) return crash(`${turn.agent.name} exited without an answer`, exit);
   return byProcess;
+}
+
+/** In the sandbox, a code above 128 cannot be told from a signal and is reported as one. */
+function codeOf({ code, signal }: Exit): number {
+  return code ?? 128 + constants.signals[signal as NodeJS.Signals];
 }
 
 function describe({ kind, resetAt = null, ...trouble }: Trouble, adapter: Adapter, turn: TurnRequest): TurnEnding {

@@ -47,7 +47,7 @@ export class Transcript {
     if (!raw.trim()) return;
     const text = mask(raw);
     this.#write(text);
-    const action = oneLine(text.replace(/^> /, '').slice(0, MOST_OUTPUT)).slice(0, MOST_ACTION);
+    const action = actionOf(text.replace(/^> /, ''));
     this.#recent = [...this.#recent.slice(1 - RECENT), `${new Date().toISOString()} ${action}`];
     this.#turn.onProgress({ action });
   }
@@ -55,6 +55,11 @@ export class Transcript {
   #write(text: string): void {
     if (text) this.#turn.log(`${text}\n`);
   }
+}
+
+/** Short enough for a status line. */
+export function actionOf(text: string): string {
+  return oneLine(text.slice(0, MOST_OUTPUT)).slice(0, MOST_ACTION);
 }
 
 function subjectOf(input: unknown): string {

@@ -1,4 +1,6 @@
+import { writeFileSync } from 'node:fs';
 import { option, sum, troubleOfStatus, within, type Adapter, type Happening, type Trouble } from '../adapter.ts';
+import type { McpServer } from '../conversation.ts';
 
 type Block =
   | { type: 'text'; text: string }
@@ -20,7 +22,12 @@ type Event =
   | { type: 'system'; subtype: 'init'; session_id: string }
   | { type: 'system'; subtype: 'api_retry'; error: string; error_status: number | null }
   | { type: 'system'; subtype: 'task_started' | 'task_notification'; task_id: string }
-  | { type: 'assistant' | 'user'; message: { content: Block[] | string }; is_api_error_message?: boolean }
+  | {
+      type: 'assistant' | 'user';
+      message: { content: Block[] | string };
+      is_api_error_message?: boolean;
+      parent_tool_use_id?: string | null;
+    }
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
   | { type: 'stream_event'; event: { type: string } }
   | Result;
@@ -47,20 +54,20 @@ export const claude: Adapter<Event> = {
     return {
       state: [`${folder}/`],
       settings: [
-        ...within(folder, 'settings.json settings.local.json CLAUDE.md .claude.json'),
+        ...within(folder, 'settings.json settings.local.json CLAUDE.md'),
+        ...(env.CLAUDE_CONFIG_DIR ? [account] : []),
         ...within(folder, 'hooks/ plugins/ agents/ commands/ skills/ rules/ output-styles/ local/'),
       ],
       logins: [folder, account],
     };
   },
 
-  invoke({ agent, session, mcp }) {
-    const [command, ...args] = mcp?.command ?? [];
+  invoke({ agent, session, mcp, scratch }) {
     return {
       args: [
         ...'-p --output-format stream-json --verbose --include-partial-messages'.split(' '),
         ...permissions(agent.args),
-        ...option('--mcp-config', mcp && JSON.stringify({ mcpServers: { proofrun: { command, args, env: mcp.env } } })),
+        ...option('--mcp-config', mcp && writeMcpConfig(mcp, scratch)),
         ...option('--allowedTools', mcp && 'mcp__proofrun'),
         ...option('--model', agent.model),
         ...option('--resume', session?.id),
@@ -86,11 +93,13 @@ export const claude: Adapter<Event> = {
         ];
       // Without these, a long thought would look like a stall.
       case 'stream_event':
-        return event.event.type === 'content_block_delta' ? [{ type: 'working' }] : [];
+        return /^(message_start|content_block_delta)$/.test(event.event.type) ? [{ type: 'working' }] : [];
       case 'assistant':
       case 'user':
         if (event.is_api_error_message || typeof event.message.content === 'string') return [];
-        return event.message.content.flatMap((block) => readBlock(block, event.type));
+        return event.message.content.flatMap((block) =>
+          readBlock(block, event.type === 'assistant' && !event.parent_tool_use_id),
+        );
       case 'rate_limit_event': {
         const { status, resetsAt } = event.rate_limit_info;
         if (status !== 'rejected') return [];
@@ -106,6 +115,13 @@ export const claude: Adapter<Event> = {
   },
 };
 
+/** In a file, because any user can read a process's arguments. */
+function writeMcpConfig({ command: [command, ...args], env }: McpServer, scratch: string): string {
+  const path = `${scratch}/claude-mcp.json`;
+  writeFileSync(path, JSON.stringify({ mcpServers: { proofrun: { command, args, env } } }), { mode: 0o600 });
+  return path;
+}
+
 function permissions(userArgs: string[]): string[] {
   if (userArgs.some((arg) => /^--(permission-mode|dangerously-skip-permissions)/.test(arg))) return [];
   // It refuses the bypass flag to root.
@@ -114,9 +130,9 @@ function permissions(userArgs: string[]): string[] {
     : ['--dangerously-skip-permissions'];
 }
 
-function readBlock(block: Block, speaker: string): Happening[] {
+function readBlock(block: Block, isMainAgent: boolean): Happening[] {
   if (block.type === 'tool_use') return [{ type: 'call', id: block.id, tool: block.name, input: block.input }];
-  if (block.type === 'text') return [{ type: speaker === 'assistant' ? 'said' : 'note', text: block.text }];
+  if (block.type === 'text') return [{ type: isMainAgent ? 'said' : 'note', text: block.text }];
   if (block.type !== 'tool_result') return [];
   const { content = '' } = block;
   const output = typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('\n');

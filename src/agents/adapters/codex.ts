@@ -1,4 +1,5 @@
 import { option, sum, troubleOfStatus, within, type Adapter, type Happening, type Trouble } from '../adapter.ts';
+import type { TurnRequest } from '../conversation.ts';
 
 type Item = { id: string } & (
   | { type: 'agent_message'; text: string }
@@ -28,26 +29,27 @@ export const codex: Adapter<Event> = {
       state: [`${folder}/`],
       settings: within(
         folder,
-        'config.toml hooks.json .env AGENTS.md AGENTS.override.md rules/ prompts/ skills/ plugins/ agents/',
+        'config.toml hooks.json .env AGENTS.md AGENTS.override.md rules/ prompts/ skills/ plugins/ agents/ packages/',
       ),
       logins: [folder],
     };
   },
 
-  invoke({ agent, session, mcp }) {
-    const [command, ...args] = mcp?.command ?? [];
-    const server = { command, args, env: mcp?.env, default_tools_approval_mode: 'approve' };
+  invoke(turn) {
+    const { agent, session, mcp } = turn;
     const ownSandbox = agent.args.some((arg) => /^(-s$|--sandbox|--dangerously-bypass-approvals|--yolo)/.test(arg));
     return {
       args: [
-        ...'exec --json'.split(' '),
+        'exec',
+        '--json',
         ...(ownSandbox ? [] : ['--dangerously-bypass-approvals-and-sandbox']),
-        ...option('-c', mcp && `mcp_servers.proofrun=${inlineToml(server)}`),
+        ...Object.entries(overrides(turn)).flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]),
         ...option('--model', agent.model),
         ...agent.args,
         ...option('resume', session?.id),
         '-',
       ],
+      env: mcp?.env,
     };
   },
 
@@ -74,10 +76,25 @@ export const codex: Adapter<Event> = {
   },
 };
 
-function inlineToml(value: unknown): string {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return JSON.stringify(value);
-  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`);
-  return `{${pairs.join(',')}}`;
+function overrides({ env, mcp, deadlineMs }: TurnRequest): Record<string, unknown> {
+  // A login shell would replace PATH, and with it the workspace's tools.
+  const settings: Record<string, unknown> = { allow_login_shell: false };
+  // The user's own policy may pass no variable on.
+  for (const name of ['PROOFRUN_RUN', 'PROOFRUN_STEP', 'PROOFRUN_ATTEMPT']) {
+    if (name in env) settings[`shell_environment_policy.set.${name}`] = env[name];
+  }
+  if (!mcp) return settings;
+  const server = {
+    command: mcp.command[0],
+    args: mcp.command.slice(1),
+    // By name, because any user can read a process's arguments.
+    env_vars: Object.keys(mcp.env),
+    default_tools_approval_mode: 'approve',
+    tool_timeout_sec: Math.ceil(deadlineMs / 1000),
+    required: true,
+  };
+  for (const [key, value] of Object.entries(server)) settings[`mcp_servers.proofrun.${key}`] = value;
+  return settings;
 }
 
 function readCall(item: Item): Happening[] {

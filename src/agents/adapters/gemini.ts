@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { option, troubleOfStatus, within, type Adapter, type Env, type Happening, type Trouble } from '../adapter.ts';
-import type { TurnRequest } from '../conversation.ts';
+import type { McpServer, TurnRequest } from '../conversation.ts';
 
 type Event =
   | { type: 'init'; session_id: string }
@@ -20,24 +21,26 @@ export const gemini: Adapter<Event> = {
 
   files(env) {
     const folder = folderOf(env);
+    // An empty stand-in for this file would hide the one in the home folder.
+    const dotEnv = existsSync(`${folder}/.env`) || !existsSync(resolve(folder, '../.env')) ? '.env ' : '';
     return {
       state: [`${folder}/`],
       settings: within(
         folder,
-        'settings.json trustedFolders.json GEMINI.md .env extensions/ commands/ skills/ agents/ policies/ hooks/',
+        `${dotEnv}settings.json trustedFolders.json GEMINI.md extensions/ commands/ skills/ agents/ policies/ hooks/`,
       ),
       logins: [folder],
     };
   },
 
-  invoke: ({ agent, session, mcp, env, scratch }) => ({
+  invoke: (turn) => ({
     args: [
       ...'--output-format stream-json --approval-mode yolo --skip-trust'.split(' '),
-      ...option('--model', agent.model),
-      ...option('--resume', session?.id),
-      ...agent.args,
+      ...option('--model', turn.agent.model),
+      ...option('--resume', turn.session?.id),
+      ...turn.agent.args,
     ],
-    env: mcp && { GEMINI_CLI_HOME: homeWithServer(folderOf(env), mcp, scratch) },
+    env: turn.mcp && { GEMINI_CLI_HOME: homeWithServer(turn, turn.mcp) },
   }),
 
   read(event) {
@@ -84,7 +87,8 @@ function troubleOfError(message: string): Trouble['kind'] {
 }
 
 /** No flag adds an MCP server, so the turn gets a home of links to the user's own, with one more extension. */
-function homeWithServer(real: string, mcp: NonNullable<TurnRequest['mcp']>, scratch: string): string {
+function homeWithServer({ env, scratch, deadlineMs }: TurnRequest, mcp: McpServer): string {
+  const real = folderOf(env);
   const home = mkdtempSync(`${scratch}/gemini-`);
   const extension = `${home}/.gemini/extensions/proofrun`;
   mkdirSync(extension, { recursive: true });
@@ -95,7 +99,8 @@ function homeWithServer(real: string, mcp: NonNullable<TurnRequest['mcp']>, scra
     symlinkSync(`${real}/${name}`, `${home}/.gemini/${name}`);
   }
   const [command, ...args] = mcp.command;
-  const manifest = { name: 'proofrun', version: '1.0.0', mcpServers: { proofrun: { command, args, env: mcp.env } } };
+  const proofrun = { command, args, env: mcp.env, timeout: deadlineMs };
+  const manifest = { name: 'proofrun', version: '1.0.0', mcpServers: { proofrun } };
   writeFileSync(`${extension}/gemini-extension.json`, JSON.stringify(manifest), { mode: 0o600 });
   return home;
 }

@@ -1,4 +1,4 @@
-import { option, sum, troubleOfStatus, within, type Adapter, type Happening } from '../adapter.ts';
+import { option, sum, troubleOfStatus, type Adapter, type Happening } from '../adapter.ts';
 
 interface Tokens {
   input: number;
@@ -32,16 +32,17 @@ export const opencode: Adapter<Event> = {
   files(env) {
     const folder = (variable: string, usual: string) => `${env[variable] || `${env.HOME}/${usual}`}/opencode`;
     const data = folder('XDG_DATA_HOME', '.local/share');
-    const cache = folder('XDG_CACHE_HOME', '.cache');
+
     const config = folder('XDG_CONFIG_HOME', '.config');
     return {
-      state: [data, cache, folder('XDG_STATE_HOME', '.local/state')].map((path) => `${path}/`),
-      settings: [`${config}/`, ...within(cache, 'bin/')],
+      state: [data, folder('XDG_STATE_HOME', '.local/state')].map((path) => `${path}/`),
+      // It refuses to start unless that file exists or can be written.
+      settings: [`${config}/`, `${config}/.gitignore`],
       logins: [data, config],
     };
   },
 
-  invoke({ agent, session, mcp, env }) {
+  invoke({ agent, session, mcp, env, deadlineMs }) {
     const args = [
       ...'run --format json --auto --title proofrun --print-logs --log-level ERROR'.split(' '),
       ...option('--model', agent.model),
@@ -50,7 +51,10 @@ export const opencode: Adapter<Event> = {
     ];
     if (!mcp) return { args };
     const config = JSON.parse(env.OPENCODE_CONFIG_CONTENT || '{}') as { mcp?: object };
-    config.mcp = { ...config.mcp, proofrun: { type: 'local', command: mcp.command, environment: mcp.env } };
+    config.mcp = {
+      ...config.mcp,
+      proofrun: { type: 'local', command: mcp.command, environment: mcp.env, timeout: deadlineMs },
+    };
     return { args, env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
   },
 
