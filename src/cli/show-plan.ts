@@ -1,7 +1,8 @@
 import { mermaid } from '../plan/mermaid.ts';
-import type { PlanStep } from '../plan/plan.ts';
+import type { PlanStep, PlanWarning } from '../plan/plan.ts';
 import { loadPlan, shown, type LoadedPlan } from '../runs/load-plan.ts';
 import { count } from '../text/format.ts';
+import { abridge } from '../text/refusal.ts';
 import { print, printJson, say } from './output.ts';
 
 export interface PlanOptions {
@@ -20,10 +21,23 @@ export function showPlan(file: string, options: PlanOptions): void {
     return;
   }
   print(options.format === 'mermaid' ? mermaid(plan) : overview(loaded));
-  const warnings = plan.warnings.map(
-    (warning) => `warning: ${shown(warning.file)}:${warning.line}: ${warning.message}`,
-  );
-  if (warnings.length > 0) say(warnings.join('\n'));
+  if (plan.warnings.length > 0) say(warningLines(plan.warnings).join('\n'));
+}
+
+/** One line for each thing that is wrong, however often it is. */
+function warningLines(warnings: PlanWarning[]): string[] {
+  const groups = new Map<string, { first: PlanWarning; others: string[] }>();
+  for (const warning of warnings) {
+    const key = `${warning.file} ${warning.message}`;
+    const group = groups.get(key);
+    if (group) group.others.push(String(warning.line));
+    else groups.set(key, { first: warning, others: [] });
+  }
+  return Array.from(groups.values(), ({ first: { file, line, message }, others }) => {
+    const also =
+      others.length === 0 ? '' : ` (also on ${others.length === 1 ? 'line' : 'lines'} ${abridge(others, 50)})`;
+    return `warning: ${shown(file)}:${line}: ${message}${also}`;
+  });
 }
 
 function overview({ plan, documents }: LoadedPlan): string {

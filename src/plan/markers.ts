@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { Refusal, type Place } from '../text/refusal.ts';
-import { isProse, placeOf, type Block, type Page } from './markdown.ts';
+import { isProse, type Block, type Page } from './markdown.ts';
 import { codeSpans, masked } from './spans.ts';
 
 const KEYS = ['id', 'after', 'accept', 'accept-file', 'agent', 'role', 'on', 'modify'] as const;
@@ -13,6 +13,9 @@ const SYNONYMS: [RegExp, Key][] = [
   [/^(checks?|verify|acceptance)$/, 'accept'],
   [/^modifie[sd]$/, 'modify'],
 ];
+
+const MEDIA_TYPE =
+  /^[[{ '"]*((application|text|image|audio|video|multipart|\*)\/(\*|[\w+-]+|vnd\.[\w.+-]+)|\.(?:png|jpe?g|pdf|csv|json))(?:['",;]|$)/;
 
 export interface Marker {
   /** `undefined` for a span that stands among markers but is none. */
@@ -63,11 +66,10 @@ function markersOf(page: Page, block: Block): Marker[] {
     const value = isTag ? '' : code.slice(name.length + 1).trim();
     const key = isTag ? TAGS.find((tag) => distance(tag, name) <= 1) : keyFor(name, value, apart);
     if (!key && (isTag || !apart)) continue;
-    const source = page.lines[line] ?? '';
-    const at = {
-      ...placeOf(page, line),
-      column: Math.max(1, source.trimEnd().length - (text.slice(0, lineEnd).trimEnd().length - from) + 1),
-    };
+    const place = { file: page.file, line: line + 1, source: page.lines[line] ?? '' };
+    // The parser strips what leads a line, so the column is counted from its end.
+    const column = place.source.trimEnd().length - text.slice(from, lineEnd).trimEnd().length + 1;
+    const at = { ...place, column: Math.max(1, column) };
     markers.push({ key, value, written: text.slice(from, to), at, misspelt: key !== name, apart });
   }
   return markers;
@@ -75,8 +77,7 @@ function markersOf(page: Page, block: Block): Marker[] {
 
 /** Plans are full of code such as `on: push` and `Accept: text/html`, so the place and the value count too. */
 function keyFor(name: string, value: string, apart: boolean): Key | undefined {
-  if (/^(application|text|image|audio|video|multipart|\*)\/[\w*.+-]+(?:[,;]|$)/.test(value) && /^accept$/i.test(name))
-    return undefined;
+  if (/^accept$/i.test(name) && MEDIA_TYPE.test(value)) return undefined;
   const exact = KEYS.find((key) => key === name);
   if (exact) return apart || (value !== '' && !['agent', 'role', 'on'].includes(exact)) ? exact : undefined;
   if (value === '' || /^(alter|rule|agents|roles|except|notify|mode)$/i.test(name)) return undefined;

@@ -4,9 +4,9 @@ import type { PlanStep } from './plan.ts';
 import { masked } from './spans.ts';
 
 const CHECKPOINT =
-  /^\W*(\p{L}+ )?(checkpoint|punto de control)( \d+)?\W*([:(–—]| -|$)|^(最終|最终|최종 )?(チェックポイント|检查点|檢查點|체크포인트)\s*([-:：–—]|$)/iu;
+  /^\W*((final|last|mid|backend|frontend|integration) )?(checkpoint|punto de control)( \d+)?\W*([:(–—]| -|$)|^(最終|最终|최종 )?(チェックポイント|检查点|檢查點|체크포인트)\s*([-:：–—]|$)/iu;
 const MARKED_MANUAL =
-  /[([](manual(ly)?|human|by hand|手動|手动)( (step|task|only|test|check|verification))?[)\]]|^\W*(manual|human)( step| task| action)?\W*[:–—]|^\W*manually\b|[-–—] manual\W*$/i;
+  /[([](manual(ly)?|human|by hand|手動|手动)( (step|task|only|test|check|verification))?[)\]](?![([])|^\W*(manual|human)( step| task| action)?\W*[:–—]|^\W*manually\b|[-–—] manual\W*$/i;
 const MANUAL_CHECK =
   /\b(manual|human)( \w+){0,2} (test(s|ing)?|verification|validation|check|qa|review|walk-?through|acceptance)\b|\b(test|verify|check|validate|confirm)\w* (\w+ ){0,4}(manually|by hand)\b|手[動动]で?(テスト|確認|検証|测试|验证)|수동 (테스트|검증)|ручн\S+ (провер|тест)|pruebas? manual|tests? manuels?/i;
 const BUILDS =

@@ -8,7 +8,7 @@ const CHANGE =
   /\b(?:modif(?:y|ies|ied)|updat(?:e|es|ing)|edit|change|rewrite|extend|adjust|replace|refactor|remove|delete|rename|move|create|add|write|append|implement)\b|^\W*tests?(?: files?)?[* ]*[:：]|измени|обнови|созда|удали|修改|更新|创建|新建|删除|変更|修正|作成|수정|생성|modifi(?:car|er)|actualiz|atualiz|änder|aktualisier/giu;
 /** From here on, the sentence names files for another purpose. */
 const ELSEWHERE =
-  /\b(?:so|until|without|not|never|unless|but|to (?:make|match|pass|satisfy)|like|see|per|using|from|against|run|keep|leave|make|ensure|verify|that|which|for|by)\b|n't|[.;!?](?:\s|$)/i;
+  /\b(?:so|until|without|not|never|unless|but|to (?:make|match|pass|satisfy)|like|see|per|using|from|against|run|keep|leave|make|ensure|verify|that|which|for|by|as|described|specified|defined|shown|listed|tested|covered|expected in)\b|n't|[.;!?](?:\s|$)/i;
 
 interface Named {
   path: string;
@@ -65,7 +65,7 @@ function isChanged(before: string, after: string): boolean {
 
 export function asPath(code: string): string | undefined {
   const path = code.replace(/(::.*|:~?L?\d[\d,\s–-]*|#L\d.*)$/, '').replace(/^\.\//, '');
-  if (path.length > 300 || /^[/~-]|:|[<>|"'=;`]|\(\)/.test(path) || /^[\w./-]+ .*\/|^[^/]* | -/.test(path))
+  if (path.length > 300 || /^[/~-]|:|[<>|"'=;`]|\(\)/.test(path) || /^[^/]* |\/bin\/.* |\.\w+ | -/.test(path))
     return undefined;
   return EXTENSIONS.test(path) ||
     /\/[^/]*\.\w{1,10}$|^[\w.-]+\/(\S+\/)?(\*+)?$|(^|\/)(Makefile|Dockerfile|\.[a-z]+(ignore|rc)|\.env\S*)$/.test(path)

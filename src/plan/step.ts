@@ -3,7 +3,7 @@ import { sortOut } from './checks/checks.ts';
 import { occurrencesIn } from './checks/occurrences.ts';
 import type { Draft } from './draft.ts';
 import { ticksOf } from './landmarks.ts';
-import { textOf } from './markdown.ts';
+import { textOf, warn } from './markdown.ts';
 import { listed, markersIn, type Marker } from './markers.ts';
 import { kindOf, leavesTestsFailing, needsApproval } from './nature.ts';
 import { pathsIn } from './paths.ts';
@@ -14,10 +14,7 @@ const LONGEST_TITLE = 120;
 /** All that a step says of itself, and the files that it names. Its id and its place depend on the other steps. */
 export function describeStep(draft: Draft, explicit: boolean): { step: PlanStep; named: string[] } {
   const { page, blocks } = draft;
-  // Another tool's plan may be given checks and tags, but its `role: admin` is just code.
-  const markers = markersIn(page, blocks).filter(
-    ({ key, misspelt }) => key && !misspelt && (explicit || !/^(id|after|agent|role|on)$/.test(key)),
-  );
+  const markers = markersOf(draft, explicit);
   const values = (key: Marker['key']): string[] =>
     markers.filter((marker) => marker.key === key).map(({ value }) => value);
   const title = oneLine(markers.slice(0, 50).reduce((text, { written }) => text.replace(written, ''), draft.title));
@@ -56,4 +53,14 @@ export function describeStep(draft: Draft, explicit: boolean): { step: PlanStep;
     ticks: ticksOf(draft),
   };
   return { step, named: [...declared, ...paths.named] };
+}
+
+/** Another tool's plan may be given checks and tags, but its `role: admin` is just code. */
+function markersOf({ page, blocks, id }: Draft, explicit: boolean): Marker[] {
+  return markersIn(page, blocks).filter(({ key = '', value, written, at, apart, misspelt }) => {
+    if (explicit) return key !== '' && (key !== 'id' || value === id);
+    const isMeant = apart && (misspelt ? key.startsWith('accept') : key === 'after' || key === 'agent');
+    if (isMeant) warn(page, at.line - 1, `${written} is read as text in this dialect`);
+    return !misspelt && (written.startsWith('[') || (apart && /^(accept|modify)/.test(key)));
+  });
 }

@@ -3,55 +3,54 @@ import { isProse, warn, type Block, type Page } from './markdown.ts';
 import { markersIn } from './markers.ts';
 import { taskHeading } from './task-heading.ts';
 
-const BROKEN_BOX = /^(?:[-*+•–]|\d+[.)])?\s*(?:\[\s*[xX✓✔]?\s*\](?![(:[])|[☐☑☒])\s*\S/;
-const BROKEN_ITEM = /^(?:\d{1,3}[.)](?: |(?=\p{L}))|[•–] |-(?=\p{Lu}))/u;
+const BROKEN_BOX = /^(?:(?:[-*+•–]|\d+[.)])\s*)?(?:\[ {0,3}[xX✓✔]? {0,3}\](?![(:[])|[☐☑☒])\s*\S/;
+const BROKEN_ITEM = /^(?:\d{1,3}[.)](?:\s|(?=\p{L}))|[•–] |-(?=\p{Lu}|\u00a0))/u;
+const LEADING_ID = /^(\[.{1,2}\]|[*~]*(T\d{2,}|\d+\.\d*)[*~:]*) /;
 
 /** Warns of whatever looks like a step and was not read as one. `taken` marks the lines of the steps. */
 export function warnOfStrays(page: Page, drafts: Draft[], taken: Uint8Array, dialect: Dialect): void {
-  const holders = new Set<Block>();
-  for (const { blocks, groups = [] } of drafts) {
-    for (const group of groups) holders.add(group);
-    for (let heading = blocks[0]?.heading; heading; heading = heading.heading) holders.add(heading);
+  const firsts = drafts.flatMap(({ blocks }) => blocks[0] ?? []);
+  const byItems = firsts.some(({ kind }) => kind === 'item');
+  const holders = new Set(drafts.flatMap(({ groups = [] }) => groups));
+  for (const first of firsts) {
+    for (let above = first.heading; above; above = above.heading) holders.add(above);
+    for (let above = first.parent; above; above = above.parent) holders.add(above);
   }
-  const byItems = drafts.some(({ blocks }) => blocks[0]?.kind === 'item');
-  const stepsBeside = new Set(drafts.map(({ blocks }) => blocks[0]?.heading));
-  const stray = (line: number, what: string): void => warn(page, line, `${what} is not read as a step`);
+  const stepStarts = new Set(drafts.map(({ start }) => start));
+  const stepEnds = new Set(drafts.map(({ end }) => end));
 
-  for (const block of page.blocks) {
-    if (!isProse(block) || (taken[block.start] && !byItems)) continue;
-    const { text, start, kind } = block;
-    const isLoose = !taken[start] && !holders.has(block);
-    if (isLoose && block.box !== undefined) {
-      stray(start, block.quoted ? 'a quoted box' : 'a box outside any task');
-    } else if (
-      isLoose &&
-      kind === 'heading' &&
-      (taskHeading(text) || (byItems ? /^T\d{2,}\b/ : /^(phase|step) \d+\b/i).test(text))
-    ) {
-      if (dialect.name !== 'gsd') stray(start, `"${text.slice(0, 60)}"`);
-    } else if (isLoose && kind !== 'heading' && /^(\*\*|#+)/.test(text) && taskHeading(text)) {
-      stray(start, 'a task that is not a heading');
-    } else if (
-      isLoose &&
-      byItems &&
-      kind === 'item' &&
-      !block.parent &&
-      stepsBeside.has(block.heading) &&
-      /^(\[.{1,2}\] )?\W*(T\d{2,}|\d+\.\d*) /.test(text)
-    ) {
-      stray(start, 'an item without a box');
-    } else if (
-      isLoose &&
-      dialect.explicit &&
-      markersIn(page, [block]).some(({ key, value, apart }) => key && value && apart)
-    ) {
-      warn(page, start, 'a marker outside any step has no effect');
-    } else if (byItems) {
-      text.split('\n').forEach((line, offset) => {
-        if (BROKEN_BOX.test(line.trim())) stray(start + offset, 'a box that is not written as "- [ ] "');
-        else if (dialect.explicit && (offset > 0 || kind === 'paragraph') && BROKEN_ITEM.test(line.trim()))
-          stray(start + offset, 'a line that markdown does not see as a list item');
-      });
+  function wholeBlock(block: Block): string | undefined {
+    const { text, kind } = block;
+    if (kind === 'paragraph' && /^(\*\*|#)/.test(text) && taskHeading(text) && !byItems)
+      return 'a task that is not a heading';
+    if (taken[block.start] || holders.has(block)) return undefined;
+    if (block.box !== undefined) return block.quoted ? 'a quoted box' : 'a box outside any task';
+    if (kind === 'heading' && dialect.name !== 'gsd') {
+      const isStepLike = taskHeading(text) ?? (byItems ? /^T\d{2,}\b/ : /^(phase|step) \d+\b/i).test(text);
+      return isStepLike ? `"${text.slice(0, 60)}"` : undefined;
     }
+    if (kind !== 'item' || block.parent || !byItems || dialect.explicit) return undefined;
+    const amongSteps = stepEnds.has(block.start) || stepStarts.has(block.end);
+    const isStepLike = dialect.name === 'plain' ? amongSteps || block.numbered : amongSteps && LEADING_ID.test(text);
+    return isStepLike ? 'an item without a box' : undefined;
+  }
+
+  function oneLine(line: string, mayStartItem: boolean): string | undefined {
+    if (BROKEN_BOX.test(line)) return 'a box that is not written as "- [ ] "';
+    return dialect.explicit && mayStartItem && BROKEN_ITEM.test(line)
+      ? 'a line that markdown does not see as a list item'
+      : undefined;
+  }
+
+  for (const block of page.blocks.filter(isProse)) {
+    const whole = wholeBlock(block);
+    const found =
+      whole || !byItems
+        ? [whole]
+        : block.text.split('\n').map((line, offset) => oneLine(line.trim(), offset > 0 || block.kind === 'paragraph'));
+    found.forEach((what, offset) => what && warn(page, block.start + offset, `${what} is not read as a step`));
+    if (!dialect.explicit || taken[block.start]) continue;
+    const marker = markersIn(page, [block]).find(({ key, value, apart }) => key && value && apart);
+    if (marker) warn(page, marker.at.line - 1, 'a marker outside any step has no effect');
   }
 }

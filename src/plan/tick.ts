@@ -1,7 +1,7 @@
 import type { Landmark, PlanStep } from './plan.ts';
 
 /** Indentation, then a bullet and a box if there are any. */
-const LEAD = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+(?:\[([^\]]?)\])?)?/;
+const LEAD = /^\s*(?:(?:(?:[-*+]|\d{1,9}[.)])\s+){1,50}(?:#+\s+)?(?:\[([^\]]?)\])?)?/;
 
 export function labelOf(line: string): string {
   return line.replace(LEAD, '').trim();

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Plan, Source } from '../plan/plan.ts';
 import { readPlan } from '../plan/read.ts';
 import { Refusal, suggest } from '../text/refusal.ts';
-import { documentsBeside } from './plan-documents.ts';
+import { documentsBeside, filesIn } from './plan-documents.ts';
 
 /** All paths are absolute. */
 export interface LoadedPlan {
@@ -35,12 +35,11 @@ export function shown(path: string): string {
 }
 
 function planFiles(path: string): string[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isFile()) return [path];
-  if (!stats) {
+  if (!existsSync(path)) {
     const hint = suggest(basename(path), markdownIn(dirname(path)));
     throw new Refusal(`the plan ${shown(path)} does not exist`, { hint });
   }
+  if (statSync(path).isFile()) return [path];
   const names = markdownIn(path);
   const phase = names.filter((name) => /(^|-)PLAN\.md$/.test(name));
   const chosen = phase.length > 0 ? phase : names.filter((name) => name === 'tasks.md');
@@ -51,10 +50,9 @@ function planFiles(path: string): string[] {
 }
 
 function markdownIn(folder: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return readdirSync(folder)
-    .filter((name) => /\.md$/i.test(name))
-    .sort();
+  return filesIn(folder)
+    .map((path) => basename(path))
+    .filter((name) => /\.md$/i.test(name));
 }
 
 function readSources(paths: string[]): Source[] {

@@ -89,7 +89,7 @@ function linked({ context, steps }: Plan, folder: string, root: string): string[
   return names.flatMap((name) => [folder, root].map((base) => resolve(base, name.replaceAll('%20', ' '))));
 }
 
-function filesIn(folder: string): string[] {
+export function filesIn(folder: string): string[] {
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
   return readdirSync(folder)
     .sort()

@@ -68,7 +68,13 @@ export function leafBoxes(page: Page, { boxes = boxesOf(page), byNumber = false 
         .replace(ID, '')
         .replace(/ ?(\[P\]|\(P\)|\[US\d[\w, ]*\])/g, '')
         .replace(/^[\s:–—-]+/, ''),
-      under: [trail(item), ...holders.map((holder) => parentText.get(holder))].filter(Boolean).join('\n'),
+      under: [
+        trail(item),
+        ...holders.map((holder) => parentText.get(holder)),
+        item.parent?.box ? '' : item.parent?.text.slice(0, LONGEST_PARENT),
+      ]
+        .filter(Boolean)
+        .join('\n'),
       done: isTicked(item),
       stage,
       groups: holders,

@@ -67,7 +67,7 @@ function readPart(page: Page, position: number, pages: Page[]): Part {
   const name =
     /(\d[\d.]*[a-z]?(?:-\d+[a-z]?)*)-PLAN\.md$/i.exec(page.file)?.[1] ?? (pages.length > 1 ? String(position + 1) : '');
   const ranges = taskRanges(page, true);
-  if (ranges.length === 0) warn(page, 0, 'this file has no <task>, so nothing in it runs');
+  if (ranges.length === 0 && pages.length > 1) warn(page, 0, 'this file has no <task>, so nothing in it runs');
   const tasks = ranges.map((range, index) => readTask(page, range, name ? `${name}.${index + 1}` : String(index + 1)));
   const claimed = new Set(tasks.flatMap(({ files = [] }) => files));
   const unclaimed = (setting(settings, 'files_modified') ?? []).filter((file) => !claimed.has(file)).slice(0, 100);

@@ -7,18 +7,22 @@ import { taskHeadings } from './task-sections.ts';
 const BACKGROUND =
   /^(notes?|context|background|(global )?constraints|conventions|non-goals|out of scope|references|assumptions)\W*$/i;
 
+const TYPE_NAME = /^(str(ing)?|number|int\w*|[iu]\d+|long|uuid|guid|text|date\w*|optional|nullable)\b(?![-.])/i;
+
 export const native: Dialect = {
   name: 'native',
   steps: 'list items such as "1. Title `accept: npm test`"',
   explicit: true,
   fit(page) {
     const items = page.blocks.filter(({ kind, parent }) => kind === 'item' && !parent);
-    const markers = markersIn(page, page.blocks).filter(({ key, value, apart }) => key && value && apart);
+    // Any plan may end a line in `id: string` or `role: admin`.
+    const markers = markersIn(page, page.blocks).filter(({ value, apart }) => value && apart && !TYPE_NAME.test(value));
     const tally = (pattern: RegExp): number => markers.filter(({ key = '' }) => pattern.test(key)).length;
-    // Any plan may end a line in `id: string`, but not many lines, and not beside a check.
     const [placing, checking] = [tally(/^(id|after)$/), tally(/^accept/)];
     if (placing > 0 && (checking > 0 || placing >= items.length / 2)) return 'sure';
-    return checking > 0 && taskHeadings(page).length === 0 ? 'likely' : undefined;
+    if (taskHeadings(page).length > 0) return checking > 0 && checking >= items.length / 2 ? 'likely' : undefined;
+    if (checking > 0) return 'likely';
+    return tally(/^(id|after|agent)$/) > 0 ? 'possible' : undefined;
   },
   read: (pages) => pages.flatMap(listSteps),
 };
@@ -33,7 +37,7 @@ export function listSteps(page: Page): Draft[] {
     const end = block.kind === 'item' ? block.end : sectionEnd(page, block);
     const blocks = blocksFrom(page, block, end);
     const markers = markersIn(page, blocks);
-    if (block.kind === 'heading' && !isStepHeading(blocks, markers)) continue;
+    if (block.kind === 'heading' && !isStepHeading(block, blocks, markers)) continue;
     index += blocks.length - 1;
     if (isBullet(block) && markers.length === 0 && BACKGROUND.test(block.heading?.text ?? '')) {
       warn(
@@ -56,17 +60,13 @@ function isBullet(block: Block): boolean {
   return block.kind === 'item' && !block.numbered && block.box === undefined;
 }
 
-function isStepHeading(blocks: Block[], markers: Marker[]): boolean {
-  const [heading] = blocks as [Block];
-  const firstItem = blocks.find((block) => block.kind === 'item');
+/** Markers in a heading make its section one step, unless the items below have ids of their own. */
+function isStepHeading(heading: Block, blocks: Block[], markers: Marker[]): boolean {
   const own = markers.filter(({ key, value, apart }) => key && value && apart);
-  if (firstItem)
-    return (
-      own.length > 0 &&
-      own.every(({ at, key }) => key !== 'id' || at.line <= firstItem.start) &&
-      own[0]?.at.line === heading.start + 1
-    );
-  return own.some(({ at }) => at.line === heading.start + 1 || heading.level !== 1);
+  const isMarked = own[0]?.at.line === heading.start + 1;
+  const firstItem = blocks.find(({ kind }) => kind === 'item');
+  if (!firstItem) return isMarked || (own.length > 0 && heading.level !== 1);
+  return isMarked && !own.some(({ key, at }) => key === 'id' && at.line > firstItem.start);
 }
 
 function placement(page: Page, markers: Marker[]): Pick<Draft, 'id' | 'after'> {
@@ -81,6 +81,11 @@ function placement(page: Page, markers: Marker[]): Pick<Draft, 'id' | 'after'> {
       refuseMisspelt(marker);
     } else if (value === '' && !written.startsWith('[')) {
       throw new Refusal(`"${key}:" has no value`, { at, hint: 'Put the value inside the backticks, after the colon.' });
+    } else if (key === 'accept-file' && /^[/~]|(^|\/)\.\.(\/|$)/.test(value)) {
+      throw new Refusal(`${value} is outside the repository`, {
+        at,
+        hint: "Give the path from the repository's root.",
+      });
     } else if (key === 'after') {
       result.after ??= [];
       if (value.toLowerCase() !== 'none') for (const id of listed(value)) result.after.push({ id, at });

@@ -1,0 +1,149 @@
+import { describe, expect, test } from 'vitest';
+import { read } from './support.js';
+
+const task = (body) => read(`### Task 1: Refunds\n\n${body}`, { dialect: 'superpowers' }).steps[0];
+const passing = (command) => task(`Run: ´´ ${command} ´´\nExpected: PASS`);
+
+describe('the outcome', () => {
+  test.each([
+    'PASS',
+    '**PASS** (the failing test now passes)',
+    'PASS, including the test that a bad card fails with an error message',
+    '12 tests pass (one covers a missing file)',
+    'All green',
+    'clean',
+    'No errors',
+    'no type errors or warnings',
+    '0 failures',
+    '5 passed, 0 failed',
+    'exit 0',
+    'Exit code 0.',
+    'Build succeeds',
+    '´BUILD SUCCESSFUL´',
+    'No output',
+    'все тесты пройдены',
+    '全部通过',
+    '\n´´´\nok  shop/refund 0.2s\n´´´',
+  ])('%j is success', (outcome) => {
+    expect(task(`Run: ´npm test´\nExpected: ${outcome}`)).toMatchObject({ checks: ['npm test'], left: [] });
+  });
+
+  test.each([
+    'FAIL',
+    'FAIL, since nothing passes yet',
+    'exit 1',
+    '3 errors',
+    '´ModuleNotFoundError: No module named refund´',
+    'Cannot find module',
+    'compilation error',
+    'tests pass, but lint reports 2 errors',
+    'The tests pass. Lint reports errors.',
+    '4 pass, 1 fails',
+    'old tests pass; the new test fails',
+    'PASS except for the known flake',
+    'does not compile',
+    '测试失败',
+  ])('%j is failure', (outcome) => {
+    expect(task(`Run: ´npm test´\nExpected: ${outcome}`)).toMatchObject({
+      checks: [],
+      left: [{ command: 'npm test', reason: 'expected to fail' }],
+    });
+  });
+});
+
+test.each([
+  ['Run: ´npm test´', []],
+  ['Run: ´npm test´\nExpected: a table of results', []],
+  ['Add a CI job for ´npm test´', []],
+  ['Do not run ´npm test´, although it passes', []],
+  ['If Docker is there, run ´make e2e´ and see it pass', []],
+  ['**Step 2: Verify that it fails**\n\nRun: ´npm test´\nExpected: 3 passed and the rest not', []],
+  ['Create ´ci.sh´:\n´´´bash\nnpm test\n´´´\nExpected: PASS', []],
+  ['´´´js\nnpm test\n´´´\nExpected: PASS', []],
+  ['Run: ´grep -r legacy src´\nExpected: no matches', []],
+  ['Run: ´grep -r legacy src || echo clean´\nExpected: clean', []],
+  ['Run: ´test -f old.js && echo found || echo gone´\nExpected: PASS', []],
+  ['Run: ´./prime.js --all´\nRun: ´npm test´\nExpected: PASS', ['npm test']],
+  ['- [ ] run ´go test ./...´ - must pass before task 2', ['go test ./...']],
+  ['- [ ] **Step 4: Verify with ´pytest -q´**', ['pytest -q']],
+  ['Run ´npm test´. All tests should pass.', ['npm test']],
+  ['Run ´npm test´ and fix any failures', ['npm test']],
+  ['Run: npm test -- refund\nExpected: PASS', ['npm test -- refund']],
+  ['**Run:** ´npm test´\n\n**Expected:** PASS', ['npm test']],
+  ['- Run: ´npm test´\n- Expected: PASS', ['npm test']],
+  ['Run: ´npm test´ → PASS', ['npm test']],
+  ['Run: ´shop audit --strict´ Expected: exit 0', ['shop audit --strict']],
+  ['Run ´pytest a.py´ (expect FAIL), implement, then run ´pytest´ (expect PASS)', ['pytest']],
+  ['Запустить: ´pytest´\nОжидается: успех', ['pytest']],
+  ['运行：´pytest´\n预期：通过', ['pytest']],
+  ['**Step 4: Verify that it passes**\n\n´´´bash\nnpm test\ngit add -A\ngit commit -m "pass"\n´´´', ['npm test']],
+  ['´´´sh\nnpm test # should fail\nnpm run lint # passes\n´´´', ['npm run lint']],
+  ['´´´sh\nnpm test\n# Expected: FAIL\nnpm run lint\n# Expected: clean\n´´´', ['npm run lint']],
+  ['Run:\n´´´\n$ cargo test\ntest result: ok\n´´´', ['cargo test']],
+  ['Run:\n´´´sh\ncd web\nnpm test \\\n  -- refund\n´´´\nExpected: PASS', ['cd web && npm test -- refund']],
+  ['Run:\n´´´sh\ncd /home/someone/shop\nnpm test\n´´´\nExpected: PASS', []],
+  ['Run:\n´´´sh\ncat > a.sh <<EOF\nnpm test\nEOF\n´´´\nExpected: PASS', []],
+  ['Run:\n´´´sh\nfor d in a b; do\n  npm test\ndone\n´´´\nExpected: PASS', []],
+  ['Run: ´npm test´ (from ´web/´)\nExpected: PASS', ['cd web && npm test']],
+  ['Run: ´npm test´\nExpected: FAIL\n\nRun: ´npm test´\nExpected: PASS', ['npm test']],
+  ['Run: ´npm test´\nExpected: PASS\n\nRun: ´npm test´\nExpected: FAIL', []],
+  ['Run: ´npm test´\nExpected: FAIL\n\n**Step 4: Run the command of step 2**\nExpected: PASS', ['npm test']],
+])('%j gives %j', (body, checks) => {
+  expect(task(body).checks).toEqual(checks);
+});
+
+test.each([
+  'pytest tests/test_delete.py::test_remove -k "install or deploy"',
+  'cargo test delete_user',
+  'cargo fmt --check',
+  'go vet ./...',
+  'npm run test:migrations',
+  'npx tsc --noEmit',
+  'pnpm --filter api test',
+  'uv run --with httpx pytest',
+  'CI=1 ./gradlew :app:test --tests "*CreateUserTest"',
+  'cd web && npm run format:check',
+  'node -e "process.exit(require(\'./a\') > 1 ? 0 : 1)"',
+  'test -f docs/refunds.md',
+  'grep -q "<title>" index.html',
+  'sh check.sh',
+])('%s is taken as written', (command) => {
+  expect(passing(command).checks).toEqual([command]);
+});
+
+test.each([
+  ['npm test 2>&1 | tail -5', 'npm test'],
+  ['npm test | tee out.log | head', 'npm test'],
+  ['npm test || true', 'npm test'],
+  ['npm test || echo failed', 'npm test'],
+  ['npm test; echo "exit: $?"', 'npm test'],
+  ['npm run lint; npm test', 'npm run lint && npm test'],
+  ['npm test && git commit -am done && git push', 'npm test'],
+  ['npm ci && npm test', 'npm test'],
+  ['(cd web && npm test)', 'cd web && npm test'],
+])('%s is taken as %s', (command, check) => {
+  expect(passing(command).checks).toEqual([check]);
+});
+
+describe.each([
+  [
+    'may change things',
+    `git commit -m x, git -C web push, git reset --hard, gh pr create, npm publish, npm install, npm ci, yarn add x, pip install -e .,
+     python -m pip install x, uv sync, go mod tidy, cargo install x, rm -rf build, mkdir out, sudo make test, make deploy, make test deploy,
+     ./deploy.sh, bash scripts/release.sh, npm run db:migrate, python manage.py migrate, npx prisma db push, terraform apply, gofmt -w .,
+     cargo fmt, ruff check --fix, npx prettier --write ., npm run lint:fix, npx jest -u, sed -i s/a/b/ x, find . -delete, npm test > out.txt,
+     test -n "$(rm x)", bash -c "rm -rf x", node -e "fs.rmSync('x')", pkill node, kubectl delete pod x, source deploy.sh`,
+  ],
+  [
+    'may never exit',
+    'npm run dev, npm start, npx vite, cargo run, uvicorn app:app, npx jest --watch, python -m http.server, npm test &',
+  ],
+  ['has a placeholder', 'pytest <file>, npm test -- {name}, pytest path/to/test.py'],
+  ['uses a path outside the workspace', 'cd /srv/shop && npm test, cd ~/shop && npm test, pytest /Users/someone/shop'],
+  ['needs a service outside the repository', 'curl localhost:3000, docker compose ps'],
+  ['only displays something', 'cat a.txt, git status, wc -l a.txt'],
+])('left because it %s:', (reason, commands) => {
+  test.each(commands.split(/,\s+/))('%s', (command) => {
+    expect(passing(command)).toMatchObject({ checks: [], left: [{ command, reason }] });
+  });
+});
