@@ -1,0 +1,146 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Change } from '../conventions/change.ts';
+import { fields, git, gitResult, type GitOptions } from './git.ts';
+import type { Repo } from './repo.ts';
+
+export interface Commit {
+  id: string;
+  tree: string;
+}
+
+export interface Entry {
+  mode: string;
+  id: string;
+}
+
+const CHANGE_KINDS: Record<string, Change['kind']> = { A: 'added', D: 'deleted', R: 'renamed' };
+/** Well inside any system's limit on a command's length. */
+const PATHS_PER_CALL = 200;
+
+/** Commits, trees and refs of a repository. Nothing here reads or writes a working tree or the user's index. */
+export class Objects {
+  readonly repo: Repo;
+  #settings: Promise<Map<string, string>> | undefined;
+
+  constructor(repo: Repo) {
+    this.repo = repo;
+  }
+
+  git(args: string[], options: Partial<GitOptions> = {}): Promise<string> {
+    return git(args, { cwd: this.repo.root, ...options });
+  }
+
+  /** The user's git configuration, keyed in lower case. */
+  settings(): Promise<Map<string, string>> {
+    return (this.#settings ??= this.git(['config', '-z', '--list', '--show-scope']).then((output) => {
+      const settings = new Map<string, string>();
+      const parts = fields(output);
+      for (let at = 0; at < parts.length; at += 2) {
+        const [name, value = 'true'] = parts[at + 1]!.split('\n') as [string, string?];
+        // Our own -c options are not the user's word.
+        if (parts[at] !== 'command' || name.startsWith('user.')) settings.set(name, value);
+      }
+      return settings;
+    }));
+  }
+
+  /** The user's, with a stand-in for whatever is missing. */
+  async identity(): Promise<{ name: string; email: string }> {
+    const settings = await this.settings();
+    return { name: settings.get('user.name') || 'proofrun', email: settings.get('user.email') || 'proofrun@localhost' };
+  }
+
+  async resolve(revision: string): Promise<Commit | undefined> {
+    const input = `${revision}^{commit}\n${revision}^{tree}\n`;
+    const [id, tree] = (await this.git(['cat-file', '--batch-check=%(objectname)'], { input })).split('\n');
+    return /^[0-9a-f]+$/.test(id!) ? { id: id!, tree: tree! } : undefined;
+  }
+
+  async commit(tree: string, parent: string, message: string): Promise<Commit> {
+    const { name, email } = await this.identity();
+    const args = ['-c', `user.name=${name}`, '-c', `user.email=${email}`, 'commit-tree', tree, '-p', parent];
+    return { id: await this.git(args, { input: `${message.replaceAll('\0', '')}\n` }), tree };
+  }
+
+  /** With conflicts, the tree has git's markers in the files named. */
+  async merge(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
+    const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+    const { code, stdout } = await gitResult(args, { cwd: this.repo.root, allow: [1] });
+    const [tree, ...conflicts] = fields(stdout.toString());
+    if (!tree) throw new Error(`git could not merge ${theirs} into ${ours}`);
+    return { tree, conflicts: code === 1 && conflicts.length === 0 ? ['(a renamed folder)'] : conflicts };
+  }
+
+  /** With `expected`, only if the ref is there now; `''` expects no ref. */
+  async setRef(ref: string, id: string, expected?: string): Promise<void> {
+    await this.git(['update-ref', ref, id, ...(expected === undefined ? [] : [expected])]);
+  }
+
+  async changes(before: string, after: string): Promise<Change[]> {
+    if (before === after) return [];
+    const parts = fields(await this.git(['diff-tree', '-r', '-z', '-M', '--name-status', before, after]));
+    const changes: Change[] = [];
+    for (let at = 0; at < parts.length;) {
+      const kind = CHANGE_KINDS[parts[at++]![0]!] ?? 'modified';
+      changes.push(
+        kind === 'renamed' ? { kind, from: parts[at++]!, path: parts[at++]! } : { kind, path: parts[at++]! },
+      );
+    }
+    return changes;
+  }
+
+  async patch(before: string, after: string, paths: string[]): Promise<string> {
+    const args = ['--literal-pathspecs', '-c', 'core.quotePath=false', 'diff-tree', '-r', '-p', '-M', before, after];
+    return (await this.#inBatches(args, paths)).join('\n');
+  }
+
+  /** What the tree has at those of the paths that exist. */
+  async entries(tree: string, paths: string[]): Promise<Map<string, Entry>> {
+    const outputs = await this.#inBatches(['--literal-pathspecs', 'ls-tree', '-z', '-t', '--full-tree', tree], paths);
+    return new Map(
+      outputs.flatMap(fields).map((line) => {
+        const tab = line.indexOf('\t');
+        const [mode, , id] = line.slice(0, tab).split(' ') as [string, string, string];
+        return [line.slice(tab + 1), { mode, id }];
+      }),
+    );
+  }
+
+  async read(tree: string, path: string): Promise<string | undefined> {
+    const { code, stdout } = await gitResult(['cat-file', 'blob', `${tree}:${path}`], {
+      cwd: this.repo.root,
+      allow: [128],
+    });
+    return code === 0 ? stdout.toString() : undefined;
+  }
+
+  store(text: string): Promise<string> {
+    return this.git(['hash-object', '-w', '--stdin'], { input: text });
+  }
+
+  /** The tree with each path set to its entry, or removed where that is undefined. */
+  async edit(tree: string, edits: Map<string, Entry | undefined>): Promise<string> {
+    if (edits.size === 0) return tree;
+    const lines = [...edits].map(([path, entry]) => `${entry?.mode ?? 0} ${entry?.id ?? tree}\t${path}\0`);
+    const dir = await mkdtemp(join(tmpdir(), 'proofrun-index-'));
+    const env = { GIT_INDEX_FILE: join(dir, 'index') };
+    const plain = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
+    try {
+      await this.git([...plain, 'read-tree', tree], { env });
+      await this.git([...plain, 'update-index', '-z', '--index-info'], { env, input: lines.join('') });
+      return await this.git([...plain, 'write-tree'], { env });
+    } finally {
+      await rm(dir, { recursive: true, force: true });
+    }
+  }
+
+  async #inBatches(args: string[], paths: string[]): Promise<string[]> {
+    const outputs: string[] = [];
+    for (let at = 0; at < paths.length; at += PATHS_PER_CALL) {
+      outputs.push(await this.git([...args, '--', ...paths.slice(at, at + PATHS_PER_CALL)]));
+    }
+    return outputs;
+  }
+}

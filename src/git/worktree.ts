@@ -1,0 +1,62 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeClone, writeGitFiles, type CloneTemplate } from './clone.ts';
+import { fields, git, type GitOptions } from './git.ts';
+import type { Objects } from './objects.ts';
+
+/** Nothing of the user's or the machine's may change what is checked out or snapshotted. */
+export const NO_SETTINGS = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0' };
+
+/**
+ * A folder of files, managed through a git directory of our own that sits outside it. The `.git` inside it is for
+ * whoever works there, and is written anew for each commit, so no hook or setting of theirs is ever run by us.
+ */
+export class Worktree {
+  readonly path: string;
+  readonly objects: Objects;
+  readonly template: CloneTemplate;
+  readonly #control: string;
+
+  constructor(path: string, control: string, objects: Objects, template: CloneTemplate) {
+    this.path = path;
+    this.#control = control;
+    this.objects = objects;
+    this.template = template;
+  }
+
+  git(args: string[], options: Partial<GitOptions> = {}): Promise<string> {
+    const env = {
+      ...NO_SETTINGS,
+      GIT_DIR: this.#control,
+      GIT_WORK_TREE: this.path,
+      GIT_OBJECT_DIRECTORY: join(this.objects.repo.gitDir, 'objects'),
+    };
+    return git(args, { cwd: this.path, env, ...options });
+  }
+
+  /** Makes every tracked file what it is in `commit`. */
+  async reset(commit: string): Promise<void> {
+    mkdirSync(this.path, { recursive: true });
+    const inner = join(this.path, '.git');
+    rmSync(inner, { recursive: true, force: true });
+    const settings = existsSync(join(this.#control, 'config')) ? {} : this.template.files;
+    writeGitFiles(this.#control, { ...settings, HEAD: `${commit}\n` });
+    await this.git(['read-tree', '--reset', '-u', commit]);
+    writeClone(inner, this.template, commit, join(this.#control, 'index'));
+  }
+
+  /** Removes everything that is not tracked, except what matches these .gitignore patterns. */
+  async clean(spare: string[]): Promise<void> {
+    await this.git(['clean', '-ffdxq', ...spare.map((pattern) => `--exclude=${pattern}`)]);
+  }
+
+  /** Everything that is not tracked, ignored or not. A folder stands for what is in it. */
+  async untracked(): Promise<string[]> {
+    return fields(await this.git(['ls-files', '-z', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
+  }
+}
+
+/** A .gitignore pattern that matches this one path. */
+export function exactly(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
+}

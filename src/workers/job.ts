@@ -1,0 +1,98 @@
+import type { AgentSpec, Reply, Session, TurnRequest } from '../agents/conversation.ts';
+import type { Census } from '../census/census.ts';
+import type { Commit } from '../git/objects.ts';
+import type { Activity, Evidence } from '../report/document.ts';
+import type { Policy } from './confinement.ts';
+
+/** What every workspace of a run is given. */
+export interface Ground {
+  setup: { run: string; inputs: string[]; timeoutMs: number } | null;
+  /** Files of the user's checkout to put in each workspace. */
+  copy: string[];
+  keep: string[];
+  policy: Policy;
+}
+
+/** Jobs and their results are plain data, so that they can be performed on another machine. */
+interface Job {
+  run: string;
+  step: string;
+  commit: string;
+  ground: Ground;
+  /** The label of the workers that may take it. */
+  on?: string | undefined;
+}
+
+export interface TurnJob extends Job {
+  agent: AgentSpec;
+  prompt: string;
+  session?: Session | undefined;
+  env: Record<string, string>;
+  /** The plan's files as the run froze them, by name. The agent finds them in the folder `$PROOFRUN_PLAN`. */
+  handouts: Record<string, string>;
+  mcp?: TurnRequest['mcp'];
+  deadlineMs: number;
+  stallMs: number;
+  /** Where to keep what the agent leaves. Null throws it away, as after a review. */
+  ref: string | null;
+  /** `commit` holds the agent's own earlier work, so a failing setup is the agent's to mend. */
+  continues: boolean;
+}
+
+export type TurnResult =
+  | { kind: 'setup-failed'; evidence: Outcome }
+  /** The workspace was set aside as it was, and `detail` says where. */
+  | { kind: 'unsaved'; reply: Reply; detail: string }
+  | { kind: 'taken'; reply: Reply; candidate: Commit | null; ignored: string[]; notes: string[]; host?: string };
+
+export interface Check {
+  /** A gate's id, or the command itself. */
+  name: string;
+  command: string;
+  vars: Record<string, string>;
+  timeoutMs: number;
+  network: 'none' | 'host';
+  /** Checks of the same job that must pass first. */
+  after: string[];
+  junit?: string | undefined;
+  lock?: string | undefined;
+}
+
+/** Checks that share a workspace and run in order, so that one can build what the next needs. */
+export interface CheckJob extends Job {
+  checks: Check[];
+  /** A folder to lay over the tree. */
+  overlay?: string | undefined;
+  /** Nothing waits for it, so it gives way to jobs that something does wait for. */
+  background?: boolean | undefined;
+}
+
+export interface Outcome extends Omit<Evidence, 'on'> {
+  census?: Census | undefined;
+  /** It never ran, because `[setup]` or a check that it comes after failed. */
+  notRun?: 'setup' | 'after';
+  /** Files that its failure cites and that the tree does not have: the mark of a stale cache. */
+  strays?: string[];
+  host?: string;
+}
+
+export interface JobContext {
+  /** A stopped check rejects with an AbortError. A stopped turn resolves, with its work saved. */
+  signal: AbortSignal;
+  /** `channel` is `setup`, `turn`, or a check's index. */
+  log: (channel: string, text: string) => void;
+  progress: (progress: Partial<Activity> & { session?: Session }) => void;
+  /** For postmortems: which other steps are running. */
+  neighbours: () => string;
+}
+
+export interface Worker {
+  turn(job: TurnJob, context: JobContext): Promise<TurnResult>;
+  /** One outcome for each check, in order. */
+  check(job: CheckJob, context: JobContext): Promise<Outcome[]>;
+  /** The step will take no more turns, so its workspace is free for others. */
+  forget(run: string, step: string): void;
+  /** Ends what a dead supervisor of this run left running, and saves its unfinished turns under their refs. */
+  recover(run: string): Promise<void>;
+  close(): Promise<void>;
+}

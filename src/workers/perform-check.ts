@@ -1,0 +1,95 @@
+import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { censusReader, type Census } from '../census/census.ts';
+import { lock } from '../process/lock.ts';
+import { messageOf } from '../text/refusal.ts';
+import { overlayFolder } from './files.ts';
+import type { Check, CheckJob, JobContext, Outcome } from './job.ts';
+import { digest, gateLock } from './places.ts';
+import { strayCitations } from './strays.ts';
+import type { Visit } from './visit.ts';
+
+export async function performCheck(job: CheckJob, visit: Visit, context: JobContext): Promise<Outcome[]> {
+  const failedSetup = await visit.prepare(false);
+  if (failedSetup) return job.checks.map(({ name }) => ({ ...failedSetup, name, notRun: 'setup' }));
+  if (job.overlay) overlayFolder(job.overlay, visit.workspace.path);
+
+  const outcomes: Outcome[] = [];
+  for (const [index, check] of job.checks.entries()) {
+    const blocker = outcomes.find(({ name, status }) => status !== 'passed' && check.after.includes(name));
+    if (blocker) {
+      const { name, command } = check;
+      const output = `Not run, because ${blocker.name} did not pass.`;
+      outcomes.push({ name, command, status: 'failed', exit: null, signal: null, ms: 0, output, notRun: 'after' });
+      continue;
+    }
+    context.progress({ phase: 'checks', action: check.name });
+    const log = (text: string) => context.log(String(index), text);
+    outcomes.push(await holding(locksOf(check, job, visit), context.signal, () => runCheck(check, visit, log)));
+  }
+  return outcomes;
+}
+
+function locksOf(check: Check, job: CheckJob, { places }: Visit): string[] {
+  // Two copies of a command on the same network would fight over its ports and databases.
+  const sharesNetwork = check.network === 'host' || !job.ground.policy.sandbox;
+  const ownLock = join(places.pool, 'commands', digest(JSON.stringify([check.command, check.vars])).slice(0, 16));
+  return [...(check.lock ? [gateLock(check.lock)] : []), ...(sharesNetwork ? [ownLock] : [])];
+}
+
+async function holding<T>([first, ...rest]: string[], signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  if (first === undefined) return work();
+  const held = await lock(first, signal);
+  try {
+    return await holding(rest, signal, work);
+  } finally {
+    held.release();
+  }
+}
+
+async function runCheck(check: Check, visit: Visit, log: (text: string) => void): Promise<Outcome> {
+  const { name, command, vars, timeoutMs, network } = check;
+  const { workspace, repo, places } = visit;
+  const junit = check.junit && join(workspace.path, check.junit);
+  // A report that was committed, or left by an earlier check, is not this check's.
+  if (junit && isInside(dirname(junit), workspace.path)) rmSync(junit, { force: true });
+
+  const reader = censusReader();
+  const outcome = await visit.command(
+    { role: 'check', command, network },
+    {
+      name,
+      vars,
+      timeoutMs,
+      log(text) {
+        reader.feed(text);
+        log(text);
+      },
+    },
+  );
+  const census = junit ? await junitCensus(junit, workspace.path, log) : reader.finish();
+  if (outcome.status === 'passed') return { ...outcome, census };
+  const elsewhere = [repo.root, places.pool];
+  const files = () => workspace.files();
+  return {
+    ...outcome,
+    census,
+    strays: await strayCitations(outcome.output ?? '', { workspace: workspace.path, elsewhere, files }),
+  };
+}
+
+/** A report that was promised and is missing or cut short counts as a runner that never finished. */
+async function junitCensus(file: string, workspace: string, log: (text: string) => void): Promise<Census> {
+  const { readJunit } = await import('../census/junit.ts');
+  try {
+    if (!isInside(file, workspace)) throw new Error('it was not written');
+    return readJunit(readFileSync(file, 'utf8'));
+  } catch (error) {
+    log(`\nproofrun could not read the JUnit report: ${messageOf(error)}\n`);
+    return { passed: 0, failed: 0, skipped: 0, complete: false, tests: {} };
+  }
+}
+
+function isInside(path: string, folder: string): boolean {
+  return existsSync(path) && `${realpathSync(path)}/`.startsWith(`${folder}/`);
+}

@@ -1,0 +1,66 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { converse } from '../agents/converse.ts';
+import { slug } from '../record/record.ts';
+import { messageOf } from '../text/refusal.ts';
+import { removeFolder } from './files.ts';
+import type { JobContext, TurnJob, TurnResult } from './job.ts';
+import type { Visit } from './visit.ts';
+
+export function holderOf(run: string, step: string): string {
+  return `${run}/${step}`;
+}
+
+export async function performTurn(job: TurnJob, visit: Visit, context: JobContext): Promise<TurnResult> {
+  const { workspace } = visit;
+  const holder = job.ref === null ? undefined : holderOf(job.run, job.step);
+  const asLeft = job.continues && holder !== undefined && workspace.state.holder === holder;
+  const failedSetup = await visit.prepare(asLeft);
+  if (failedSetup && !job.continues) return { kind: 'setup-failed', evidence: failedSetup };
+
+  const [scratch, plan] = [join(workspace.dir, 'scratch'), join(workspace.dir, 'plan')];
+  fill(scratch, {});
+  fill(plan, job.handouts);
+  const { copy, keep } = job.ground;
+  const attic = join(visit.places.attic, job.run, slug(job.step));
+  // From here on the workspace may hold the only copy of something. Whoever claims it next saves that first.
+  workspace.remember({
+    holder,
+    unsaved: job.ref === null ? undefined : { start: job.commit, ref: job.ref, attic, copy, keep },
+  });
+
+  context.progress({ phase: job.ref === null ? 'review' : 'turn' });
+  const launch = visit.launch({ role: 'agent', agent: job.agent }, [plan]);
+  const reply = await converse({
+    ...launch,
+    env: { ...launch.env, ...job.env, PROOFRUN_PLAN: plan },
+    sandbox: launch.sandbox && { ...launch.sandbox, writable: [...launch.sandbox.writable, scratch] },
+    agent: job.agent,
+    prompt: job.prompt,
+    session: job.session?.cwd === workspace.path ? job.session : undefined,
+    deadlineMs: job.deadlineMs,
+    stallMs: job.stallMs,
+    mcp: job.mcp,
+    scratch,
+    log: (text) => context.log('turn', text),
+    onProgress: context.progress,
+  });
+  if (job.ref === null) return { kind: 'taken', reply, candidate: null, ignored: [], notes: [] };
+
+  try {
+    const { commit, ignored, notes } = await workspace.save();
+    return { kind: 'taken', reply, candidate: commit, ignored, notes };
+  } catch (error) {
+    const detail = `Its work could not be saved (${messageOf(error)}). The files are kept in ${workspace.setAside()}.`;
+    return { kind: 'unsaved', reply, detail };
+  }
+}
+
+function fill(folder: string, files: Record<string, string>): void {
+  removeFolder(folder);
+  mkdirSync(folder);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+}

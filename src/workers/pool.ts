@@ -1,0 +1,108 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { cloneTemplate, type CloneTemplate } from '../git/clone.ts';
+import type { Objects } from '../git/objects.ts';
+import { tryLock, type Lock } from '../process/lock.ts';
+import { endTagged } from '../process/sweep.ts';
+import { removeFolder } from './files.ts';
+import { readState, Workspace } from './workspace.ts';
+
+/** How many workspaces of each kind stay on disk between runs. */
+const CEILING = 8;
+
+interface Place {
+  workspace: Workspace;
+  number: number;
+  lock: Lock;
+  busy: boolean;
+  /** The step that expects to find it as it left it. */
+  reservedFor?: string | undefined;
+}
+
+/**
+ * The workspaces of one kind. Agents and checks have separate pools, so a check never runs where an agent has been.
+ * A process keeps the ones it has claimed until it ends; the kernel frees them if it is killed.
+ */
+export class Pool {
+  readonly #dir: string;
+  readonly #kind: 'agent' | 'check';
+  readonly #objects: Objects;
+  readonly #places: Place[] = [];
+  #template: Promise<CloneTemplate> | undefined;
+
+  constructor(dir: string, kind: 'agent' | 'check', objects: Objects) {
+    this.#dir = dir;
+    this.#kind = kind;
+    this.#objects = objects;
+    mkdirSync(dir, { recursive: true });
+  }
+
+  /** A `holder` gets the same workspace each time until it is forgotten, because a conversation resumes only there. */
+  async use<T>(holder: string | undefined, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const template = await (this.#template ??= cloneTemplate(this.#objects));
+    const idle = this.#places.filter((place) => !place.busy);
+    const place =
+      idle.find(({ reservedFor }) => reservedFor === holder) ??
+      idle.find(({ reservedFor }) => reservedFor === undefined) ??
+      (this.#places.length >= CEILING ? idle[0] : undefined);
+    return this.#occupy(place ?? this.#claimAny(template), holder, !place, work);
+  }
+
+  forget(holder: string): void {
+    for (const place of this.#places) if (place.reservedFor === holder) place.reservedFor = undefined;
+  }
+
+  /** Claims the workspaces that steps with this prefix last worked in. */
+  async reclaim(prefix: string): Promise<void> {
+    const template = await (this.#template ??= cloneTemplate(this.#objects));
+    for (const name of readdirSync(this.#dir)) {
+      const [, kind, number] = /^(\w+)-(\d+)$/.exec(name) ?? [];
+      const { holder } = readState(join(this.#dir, name));
+      if (kind !== this.#kind || !holder?.startsWith(prefix)) continue;
+      const place = this.#claim(Number(number), template);
+      if (place) await this.#occupy(place, holder, true, () => Promise.resolve());
+    }
+  }
+
+  close(): void {
+    for (const { workspace, number, lock } of this.#places.splice(0)) {
+      if (number > CEILING && !workspace.state.unsaved) removeFolder(workspace.dir);
+      else if (workspace.state.tag) workspace.remember({ tag: undefined });
+      lock.release();
+    }
+  }
+
+  async #occupy<T>(
+    place: Place,
+    holder: string | undefined,
+    fresh: boolean,
+    work: (workspace: Workspace) => Promise<T>,
+  ) {
+    place.busy = true;
+    place.reservedFor = holder;
+    try {
+      if (fresh && place.workspace.state.tag) await endTagged(place.workspace.state.tag);
+      if (place.workspace.state.unsaved) await place.workspace.save().catch(() => place.workspace.setAside());
+      return await work(place.workspace);
+    } finally {
+      place.busy = false;
+    }
+  }
+
+  #claimAny(template: CloneTemplate): Place {
+    for (let number = 1; ; number++) {
+      const place = this.#claim(number, template);
+      if (place) return place;
+    }
+  }
+
+  #claim(number: number, template: CloneTemplate): Place | undefined {
+    if (this.#places.some((place) => place.number === number)) return undefined;
+    const dir = join(this.#dir, `${this.#kind}-${number}`);
+    const lock = tryLock(`${dir}.lock`);
+    if (!lock) return undefined;
+    const place = { workspace: new Workspace(dir, this.#objects, template), number, lock, busy: false };
+    this.#places.push(place);
+    return place;
+  }
+}
