@@ -1,0 +1,112 @@
+import type { Config } from '../config/schema.ts';
+import type { Change, Edit, Side } from '../conventions/change.ts';
+import { planGuard, type GuardPlan } from '../conventions/guard.ts';
+import type { Commit, Entry, Objects } from '../git/objects.ts';
+import type { Suite } from './suite.ts';
+import type { Occasion, Subject, Trials, Tried } from './trials.ts';
+
+/** What all of a run's judgements share. */
+export interface Court {
+  objects: Objects;
+  trials: Trials;
+  /** `holdout` is an absolute path. */
+  rules: Pick<Config['run'], 'tests' | 'protect' | 'changed_tests' | 'holdout'>;
+}
+
+/** A change, and what it is to be judged on. */
+export interface Case {
+  occasion: Occasion;
+  before: Commit;
+  after: Commit;
+  /** Paths that differ for our own reasons, such as a tick in the plan, and are no part of the change. */
+  ours: string[];
+  suites: Suite[];
+  /** Whether it has checks of its own, as against only the repository's and the run's. */
+  hasOwnChecks: boolean;
+  acceptFiles: string[];
+  /** Paths that it was told to change. */
+  modifies: string[];
+  /** The reason that its author gave for changing tests. */
+  declared: string | undefined;
+  testsFirst: boolean;
+  /** No later change will come, so nothing can be left for one. */
+  last: boolean;
+}
+
+/** One check on the trees before and after the change. */
+export interface Pair {
+  suite: Suite;
+  index: number;
+  before: Tried;
+  after: Tried;
+}
+
+/** The facts of one case. Each is worked out once, when it is first asked for. */
+export class Hearing {
+  readonly court: Court;
+  readonly case: Case;
+  readonly #texts = new Map<string, Promise<string | undefined>>();
+
+  constructor(court: Court, of: Case) {
+    this.court = court;
+    this.case = of;
+  }
+
+  readonly changes = once(async (): Promise<Change[]> => {
+    const { before, after, ours } = this.case;
+    return (await this.court.objects.changes(before.tree, after.tree)).filter(({ path }) => !ours.includes(path));
+  });
+
+  readonly pairs = once(async (): Promise<Pair[]> => {
+    const bySuite = this.case.suites.map(async (suite) => {
+      const tryOn = (on: Side) => this.#try(suite, { commit: this.case[on], on });
+      const [after, before] = await Promise.all([tryOn('after'), tryOn('before')]);
+      return after.map((tried, index) => ({ suite, index, after: tried, before: before[index]! }));
+    });
+    return (await Promise.all(bySuite)).flat();
+  });
+
+  readonly guardPlan = once(async (): Promise<GuardPlan> => {
+    const { tests, protect } = this.court.rules;
+    const commands = this.case.suites.flatMap(({ checks }) => checks.map(({ command }) => command));
+    return planGuard({ changes: await this.changes(), commands, tests, protect, read: this.read });
+  });
+
+  readonly read = (side: Side, path: string): Promise<string | undefined> => {
+    const key = `${side}:${path}`;
+    if (!this.#texts.has(key)) this.#texts.set(key, this.court.objects.read(this.case[side].tree, path));
+    return this.#texts.get(key)!;
+  };
+
+  /** What a pair's check does on another tree. */
+  async retry({ suite, index }: Pair, subject: Subject): Promise<Tried> {
+    return (await this.#try(suite, subject))[index]!;
+  }
+
+  /** One side with edits made to it, as a commit that a workspace can be pointed at. */
+  async variant(side: Side, edits: Edit[]): Promise<Commit> {
+    const { objects } = this.court;
+    const base = this.case[side];
+    if (edits.length === 0) return base;
+    const paths = edits.map(({ path, to }) => (typeof to === 'object' && 'path' in to ? to.path : path));
+    const entriesOf = (of: Side) => objects.entries(this.case[of].tree, paths);
+    const [before, after] = await Promise.all([entriesOf('before'), entriesOf('after')]);
+    const sides = { before, after };
+    const entries = new Map<string, Entry | undefined>();
+    for (const { path, to } of edits) {
+      if (to === 'absent') entries.set(path, undefined);
+      else if ('side' in to) entries.set(path, sides[to.side].get(to.path));
+      else entries.set(path, { mode: sides[side].get(path)?.mode ?? '100644', id: await objects.store(to.text) });
+    }
+    return objects.commit(await objects.edit(base.tree, entries), base.id, 'A tree to try the checks on');
+  }
+
+  #try(suite: Suite, subject: Subject): Promise<Tried[]> {
+    return this.court.trials.try({ ...this.case.occasion, background: subject.on === 'red' }, suite, subject);
+  }
+}
+
+function once<T>(work: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined;
+  return () => (result ??= work());
+}

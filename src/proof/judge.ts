@@ -1,0 +1,132 @@
+import type { Objects } from '../git/objects.ts';
+import type { UnverifiedReason } from '../report/document.ts';
+import { abridge } from '../text/refusal.ts';
+import { oldTestsOnly } from './guard.ts';
+import type { Hearing, Pair } from './hearing.ts';
+import { holdout } from './holdout.ts';
+import { hasNewlyPassing, testsThat, worsening } from './tally.ts';
+import { findTampering } from './tampering.ts';
+import { evidenceOf, isGreen } from './trials.ts';
+import { howItEnded, names, setback, type Clearance, type Setback, type Verdict } from './verdict.ts';
+
+/** May this change land, and how far can it be trusted? Only what was run here counts. */
+export async function judge(hearing: Hearing): Promise<Verdict> {
+  const { objects, rules } = hearing.court;
+  const { after, acceptFiles, declared } = hearing.case;
+  const [pairs, missing] = await Promise.all([
+    hearing.pairs(),
+    absentFrom(objects, after.tree, acceptFiles),
+    hearing.guardPlan(),
+  ]);
+
+  const broken = pairs.filter(isBroken);
+  if (broken.length > 0 && !(await failsByDesign(hearing, broken))) return brokenChecks(broken);
+  if (missing.length > 0) return setback('check', `${abridge(missing)} must exist, and does not.`);
+
+  const sound = pairs.filter((pair) => !broken.includes(pair));
+  const { found, notes } = await findTampering(hearing, sound);
+  if (found && (declared === undefined || rules.changed_tests === 'reject')) return found;
+
+  const heldOut = await holdout(hearing);
+  if (heldOut.failures.length > 0) {
+    // The output stays out of the feedback, or the next attempt would be fitted to it.
+    const advice = 'Solve the general problem, not only the cases that you can see.';
+    const failed = setback('holdout', 'The checks pass, but tests that were held out fail.', advice);
+    return { ...failed, evidence: heldOut.failures.map(evidenceOf) };
+  }
+
+  const stillRed = sound.map((pair) => pair.after).filter((tried) => !isGreen(tried));
+  if (stillRed.length > 0) notes.push(`Red before this change and still red: ${names(stillRed)}.`);
+  if (heldOut.owed) notes.push('Held-out tests fail, as they did before. They must pass by the end of the run.');
+  const clearance: Clearance = {
+    lands: true,
+    status: 'passed',
+    reason: null,
+    detail: 'The checks pass.',
+    notes,
+    evidence: pairs.map((pair) => evidenceOf(pair.after)),
+    owed: broken.map((pair) => pair.after.name),
+    owesHoldout: heldOut.owed,
+  };
+  if (found) {
+    const detail = declared ? `${found.detail} The reason given: ${declared}` : found.detail;
+    return { ...clearance, status: 'unverified', reason: 'changed-tests', detail, testDiff: found.testDiff };
+  }
+  const doubt = await doubtAbout(hearing, broken);
+  return doubt ? { ...clearance, status: 'unverified', ...doubt } : clearance;
+}
+
+/** A gate that was already red is not held against a change, unless it has got worse. */
+export function isBroken({ before, after }: Pick<Pair, 'before' | 'after'>): boolean {
+  if (isGreen(after)) return false;
+  return after.check.required || isGreen(before) || worsening(before, after) !== undefined;
+}
+
+export async function absentFrom(objects: Objects, tree: string, paths: string[]): Promise<string[]> {
+  const tidy = paths.map((path) => path.replace(/^\.\/|\/$/g, ''));
+  const present = await objects.entries(
+    tree,
+    tidy.filter((path) => !/^\/|(^|\/)\.\.(\/|$)/.test(path)),
+  );
+  return tidy.filter((path) => !present.has(path));
+}
+
+function brokenChecks(broken: Pair[]): Setback {
+  const setup = broken.find(({ after }) => after.notRun === 'setup')?.after;
+  if (setup) return setback('setup', `[setup] fails on this change (${howItEnded(setup)}).`, '', [setup]);
+
+  const ran = broken.filter(({ after }) => !after.notRun);
+  const shown = ran.length > 0 ? ran : broken;
+  const causes = shown.map(({ before, after }) => {
+    const worse = isGreen(before) || after.check.required ? undefined : worsening(before, after);
+    return `\`${after.name}\` failed (${worse ?? howItEnded(after)})`;
+  });
+  const failures = shown.map(({ after }) => after);
+  const reason = failures.every(({ status }) => status === 'timeout') ? 'timeout' : 'check';
+  return setback(reason, `${abridge(causes, 3)}.`, '', failures);
+}
+
+/** A tests-first step may leave its new tests red, and nothing else. */
+async function failsByDesign(hearing: Hearing, broken: Pair[]): Promise<boolean> {
+  if (!hearing.case.testsFirst || broken.some(({ after }) => after.notRun === 'setup')) return false;
+  const plan = await hearing.guardPlan();
+  const breaksOldTest = ({ before, after }: Pair) =>
+    testsThat('failed', after).some((name) => before.census?.tests[name] === 'passed');
+  if (plan.red.length === 0 || broken.some(breaksOldTest)) return false;
+  const subject = { commit: await hearing.variant('after', oldTestsOnly(plan)), on: 'guard' as const };
+  const wasGreen = broken.filter(({ before }) => isGreen(before));
+  return (await Promise.all(wasGreen.map((pair) => hearing.retry(pair, subject)))).every(isGreen);
+}
+
+/** Why a change that may land is nevertheless not shown to be right. */
+async function doubtAbout(
+  hearing: Hearing,
+  broken: Pair[],
+): Promise<{ reason: UnverifiedReason; detail: string } | undefined> {
+  const [pairs, changes] = await Promise.all([hearing.pairs(), hearing.changes()]);
+  const flaky = pairs.map(({ after }) => after).filter((tried) => tried.flaky);
+  if (broken.length > 0) {
+    return {
+      reason: 'tests-first',
+      detail: `Its new tests fail, as the plan intends: ${names(broken.map(({ after }) => after))}.`,
+    };
+  }
+  if (flaky.length > 0) {
+    return { reason: 'flaky', detail: `${names(flaky)} failed and then passed on the same tree, so it is flaky.` };
+  }
+  if (changes.length === 0 && !hearing.case.hasOwnChecks) {
+    return {
+      reason: 'no-change',
+      detail: 'Nothing was changed, and no check of its own shows that nothing had to be.',
+    };
+  }
+  if (hearing.case.acceptFiles.length > 0 || pairs.some(vouches)) return undefined;
+  const detail =
+    pairs.length === 0 ? 'There was no check to run.' : 'Every check was red or empty before it, and still is.';
+  return { reason: 'no-check', detail };
+}
+
+function vouches({ before, after }: Pair): boolean {
+  if (!isGreen(after)) return hasNewlyPassing(before, after);
+  return after.census === undefined || after.census.passed > 0;
+}

@@ -1,0 +1,31 @@
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Objects } from '../git/objects.ts';
+import type { Ground, Worker } from '../workers/job.ts';
+import { openWorker } from '../workers/open.ts';
+import type { Court } from './hearing.ts';
+import { Trials } from './trials.ts';
+
+export interface Venue {
+  objects: Objects;
+  ground: Ground;
+  rules: Court['rules'];
+  width: number;
+}
+
+/** Gives `work` a worker and a court, and sees that no job outlives it. */
+export async function sitting(
+  run: ActiveRun,
+  venue: Venue,
+  work: (court: Court, worker: Worker) => Promise<void>,
+): Promise<void> {
+  const { objects, ground, rules, width } = venue;
+  const worker = await openWorker(objects, width);
+  const trials = new Trials(run, worker, ground);
+  try {
+    await work({ objects, trials, rules }, worker);
+  } catch (error) {
+    run.fail(error);
+  }
+  await trials.settle();
+  await worker.close();
+}

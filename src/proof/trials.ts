@@ -1,0 +1,110 @@
+import type { ActiveRun } from '../engine/active-run.ts';
+import { watchJob } from '../engine/jobs.ts';
+import type { Commit } from '../git/objects.ts';
+import { logName } from '../record/record.ts';
+import type { Evidence, TreeRole } from '../report/document.ts';
+import type { Ground, Outcome, Worker } from '../workers/job.ts';
+import { digest } from '../workers/places.ts';
+import type { Suite, SuiteCheck } from './suite.ts';
+
+/** On whose account a suite is tried. */
+export interface Occasion {
+  step: string;
+  attempt: number;
+  /** Nothing waits for the answer. */
+  background?: boolean;
+}
+
+/** A tree to try checks on, and the part that it plays. */
+export interface Subject {
+  commit: Commit;
+  on: TreeRole;
+  /** A folder to lay over it. */
+  overlay?: string | undefined;
+}
+
+/** `flaky`: it passed, having failed on this very tree before. */
+type Known = Outcome & { flaky: boolean };
+
+/** What one check did on one tree. */
+export type Tried = Known & { check: SuiteCheck; on: TreeRole };
+
+/** Tries suites on trees and records each result. A result is reused only within the run, for an identical tree. */
+export class Trials {
+  readonly #run: ActiveRun;
+  readonly #worker: Worker;
+  readonly #ground: Ground;
+  readonly #known = new Map<string, { outcomes: Promise<Known[]>; occasion: Occasion; on: TreeRole }>();
+
+  constructor(run: ActiveRun, worker: Worker, ground: Ground) {
+    this.#run = run;
+    this.#worker = worker;
+    this.#ground = ground;
+  }
+
+  async try(occasion: Occasion, suite: Suite, subject: Subject): Promise<Tried[]> {
+    const { commit, on, overlay } = subject;
+    const commands = suite.checks.map(({ command, vars, network, junit }) => [command, vars, network, junit]);
+    const key = digest(JSON.stringify([this.#run.id, commit.tree, commands, suite.on, overlay]));
+    let known = this.#known.get(key);
+    // An agent that hands the same tree in again is saying that the failure was not its doing. That deserves a look.
+    const earlier = on === 'after' && known?.on === 'after' ? known.occasion : undefined;
+    const isAppeal = earlier?.step === occasion.step && earlier.attempt < occasion.attempt;
+    if (!known || (isAppeal && !(await known.outcomes).every(isGreen))) {
+      known = { outcomes: this.#perform(occasion, suite, subject, key), occasion, on };
+      this.#known.set(key, known);
+    }
+    return (await known.outcomes).map((outcome, index) => {
+      const check = suite.checks[index]!;
+      return { ...outcome, name: check.name, check, on };
+    });
+  }
+
+  async all(occasion: Occasion, suites: Suite[], subject: Subject): Promise<Tried[]> {
+    return (await Promise.all(suites.map((suite) => this.try(occasion, suite, subject)))).flat();
+  }
+
+  /** Waits until no job is under way, so that nothing outlives the run. */
+  async settle(): Promise<void> {
+    await Promise.allSettled([...this.#known.values()].map(({ outcomes }) => outcomes));
+  }
+
+  async #perform(occasion: Occasion, suite: Suite, { commit, on, overlay }: Subject, key: string): Promise<Known[]> {
+    const { step, attempt, background } = occasion;
+    const { id: run, record } = this.#run;
+    const logOf = (channel: string) => logName(run, step, `${attempt}.${on}.${key.slice(0, 8)}.${channel}`);
+    const job = { ...suite, run, step, commit: commit.id, ground: this.#ground, overlay, background };
+    const watch = { step, logOf, quiet: background };
+    const outcomes = await watchJob(this.#run, watch, (context) => this.#worker.check(job, context));
+
+    const keep = (outcome: Outcome, index: number): Known => {
+      // Only a command that really ran can be said to have failed on this tree.
+      const ownKey = outcome.notRun || outcome.status === 'cannot-start' ? null : `${key}:${index}`;
+      const earlier = ownKey && isGreen(outcome) ? record.results.withKey(ownKey) : [];
+      if (outcome.notRun !== 'after') {
+        record.results.add({
+          run,
+          step,
+          attempt,
+          tree: commit.tree,
+          key: ownKey,
+          cached: false,
+          at: Date.now(),
+          tier: suite.checks[index]!.tier,
+          log: logOf(outcome.notRun ?? String(index)),
+          evidence: evidenceOf({ ...outcome, on }),
+        });
+      }
+      return { ...outcome, flaky: earlier.some(({ evidence }) => !isGreen(evidence)) };
+    };
+    return record.store.transaction(() => outcomes.map(keep));
+  }
+}
+
+export function evidenceOf({ name, command, on, status, exit, signal, ms, output, postmortem }: Evidence): Evidence {
+  return { name, command, on, status, exit, signal, ms, output, postmortem };
+}
+
+export function isGreen({ status }: Pick<Evidence, 'status'>): boolean {
+  return status === 'passed';
+}
