@@ -112,9 +112,14 @@ export class ActiveRun {
   }
 
   #announceUnreachable(failed: string): void {
-    const waiting = [...this.#steps.values()].filter((row) => row.after.length > 0 && row.state.status === 'pending');
+    const waiting = [...this.#steps.values()].filter(({ state }) => ['pending', 'skipped'].includes(state.status));
     for (const id of blockers(waiting, [failed]).keys()) {
-      this.#observer.step({ ...describeStep(this.#steps.get(id)!, undefined), status: 'unreachable', blockedBy: failed });
+      if (this.state(id).status !== 'pending') continue;
+      this.#observer.step({
+        ...describeStep(this.#steps.get(id)!, undefined),
+        status: 'unreachable',
+        blockedBy: failed,
+      });
     }
   }
 }

@@ -69,9 +69,8 @@ export class Turns {
     return this.#store.all('SELECT * FROM turns WHERE run = ? AND endedAt IS NULL', run);
   }
 
-  nextNumber(run: string, step: string): number {
-    const sql = 'SELECT coalesce(max(number), 0) + 1 AS next FROM turns WHERE run = ? AND step = ?';
-    return this.#store.get<{ next: number }>(sql, run, step)!.next;
+  any(run: string): boolean {
+    return this.#store.get('SELECT 1 FROM turns WHERE run = ? LIMIT 1', run) !== undefined;
   }
 
   totals(run: string): TurnTotals[] {

@@ -13,11 +13,12 @@ export function deriveReport(record: RunRecord, id: string): Report {
   const totals = new Map(record.turns.totals(id).map((total) => [total.step, total]));
   const all = record.steps.of(id).map((row) => describeStep(row, totals.get(row.id)));
   const blockedBy = blockers(
-    all.filter((step) => step.status === 'pending'),
+    all.filter((step) => step.status === 'pending' || step.status === 'skipped'),
     all.filter((step) => step.status === 'failed').map((step) => step.id),
   );
   for (const step of all) {
-    if (blockedBy.has(step.id)) Object.assign(step, { status: 'unreachable', blockedBy: blockedBy.get(step.id) });
+    if (step.status === 'pending' && blockedBy.has(step.id))
+      Object.assign(step, { status: 'unreachable', blockedBy: blockedBy.get(step.id) });
   }
   return {
     version: 1,

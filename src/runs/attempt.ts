@@ -1,0 +1,96 @@
+import type { Slot } from '../engine/loop.ts';
+import { howItEnded, setback, type Setback } from '../proof/verdict.ts';
+import { formatDuration } from '../text/format.ts';
+import { abridge } from '../text/refusal.ts';
+import type { TurnResult } from '../workers/job.ts';
+import type { Advance } from './advance.ts';
+import { declaration, workPrompt } from './prompt.ts';
+import type { Shift, Task } from './shift.ts';
+import { submit } from './submit.ts';
+import { takeTurn } from './turn.ts';
+
+/** Takes a step one move further: its agent's turn, or the judgement of what that left. */
+export async function advance(shift: Shift, task: Task, slot: Slot): Promise<Advance> {
+  const { journal, branch, spec } = shift;
+  if (task.kind !== 'work' && !journal.of(task.id).candidate) {
+    journal.write(task.id, { candidate: { commit: branch.tip, ignored: [] } });
+  }
+  const { candidate, start, feedback } = journal.of(task.id);
+  if (candidate) return submit(shift, task, slot, candidate);
+
+  const result = await takeTurn(shift, task, slot, {
+    purpose: 'work',
+    agents: (Object.hasOwn(spec.cast, task.id) && spec.cast[task.id]) || spec.defaultAgents,
+    prompt: () => workPrompt(spec, task, feedback),
+    start: () => ({ commit: start ?? branch.tip.id, continues: start !== undefined }),
+  });
+  return result ? afterTurn(shift, task, result) : { kind: 'halted' };
+}
+
+/** What a turn's ending means for its step. Whatever it was, the next turn goes on from the work that it left. */
+function afterTurn({ journal, spec }: Shift, { id }: Task, result: TurnResult): Advance {
+  const final = (found: Setback): Advance => ({ kind: 'setback', setback: found, final: true });
+  if (result.kind === 'setup-failed') {
+    const { evidence } = result;
+    return final(setback('setup', `[setup] failed (${howItEnded(evidence)}).`, '', [{ ...evidence, on: 'before' }]));
+  }
+  if (result.kind === 'unsaved') return final(setback('workspace', result.detail));
+
+  const { ending, message } = result.reply;
+  const commit = result.candidate!;
+  const work = { start: commit.id, notes: [...new Set([...journal.of(id).notes, ...result.notes])] };
+  const [blocked, question] = [declaration(message, 'BLOCKED'), declaration(message, 'QUESTION')];
+  if (ending.kind === 'finished' && blocked === undefined && question === undefined) {
+    const candidate = { commit, declared: declaration(message, 'TESTS CHANGED'), ignored: result.ignored };
+    journal.write(id, { ...work, candidate });
+    return { kind: 'onward' };
+  }
+
+  journal.write(id, work);
+  switch (ending.kind) {
+    case 'finished':
+      if (blocked !== undefined) return final(setback('blocked', blocked));
+      return { kind: 'hold', hold: { reason: 'question', question: question! } };
+    case 'stopped':
+    case 'unavailable':
+      journal.write(id, { feedback: interrupted(journal.of(id).feedback) });
+      return { kind: 'onward' };
+    case 'auth':
+      return final(setback('auth', ending.detail));
+    case 'crashed':
+      if (blocked !== undefined) return final(setback('blocked', blocked));
+      return { kind: 'setback', setback: setback('agent', ending.detail, 'Your last turn ended in that error.') };
+    case 'stall':
+    case 'deadline': {
+      const { detail, postmortem } = ending;
+      const ms = spec.config.run[ending.kind];
+      const advice = `Your last turn was ended for that reason. Avoid commands that wait for input or take over ${formatDuration(ms)}.`;
+      const turn = {
+        name: 'the turn',
+        command: 'the turn',
+        on: 'after',
+        status: 'timeout',
+        exit: null,
+        signal: null,
+      } as const;
+      return {
+        kind: 'setback',
+        setback: { ...setback(ending.kind, detail, advice), evidence: [{ ...turn, ms, postmortem }] },
+      };
+    }
+  }
+}
+
+const INTERRUPTED = 'Your last turn was cut short, through no fault of yours.';
+
+export function interrupted(feedback: string | undefined): string {
+  return feedback?.startsWith(INTERRUPTED) ? feedback : [INTERRUPTED, feedback].filter(Boolean).join('\n\n');
+}
+
+/** A failure is often explained by work that is not in the change. */
+export function withLeftovers(feedback: string, ignored: string[], notes: string[]): string {
+  const hint =
+    ignored.length > 0 &&
+    `Git ignores these, so they were not in the copy that was checked: ${abridge(ignored)}. Use \`git add -f\` on any that belong to the change.`;
+  return [feedback, hint, ...notes].filter(Boolean).join('\n\n');
+}

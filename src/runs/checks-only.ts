@@ -1,0 +1,53 @@
+import type { ActiveRun } from '../engine/active-run.ts';
+import { Loop } from '../engine/loop.ts';
+import type { PlanStep } from '../plan/plan.ts';
+import type { Court } from '../proof/hearing.ts';
+import { absentFrom } from '../proof/judge.ts';
+import { suitesOf } from '../proof/suite.ts';
+import { testsLost } from '../proof/tally.ts';
+import { evidenceOf, isGreen } from '../proof/trials.ts';
+import { howItEnded, setback } from '../proof/verdict.ts';
+import type { StepState } from '../report/document.ts';
+import { abridge } from '../text/refusal.ts';
+import type { RunSpec } from './spec.ts';
+
+const REASONS = { passed: 'check', failed: 'check', timeout: 'timeout', 'cannot-start': 'cannot-start' } as const;
+
+/** `--no-agent`: says of each step whether its checks pass, fail or cannot start on HEAD. Nothing lands. */
+export function runChecksOnly(run: ActiveRun, spec: RunSpec, court: Court): Promise<void> {
+  const steps = new Map(spec.plan.steps.map((step) => [step.id, step]));
+  return new Loop({
+    steps: steps.values(),
+    width: spec.width,
+    run,
+    async perform(id) {
+      if (['skipped', 'passed'].includes(run.state(id).status)) return true;
+      const began = performance.now();
+      run.update(id, { status: 'running', startedAt: new Date().toISOString() });
+      const state = await tryChecks(steps.get(id)!, spec, court);
+      run.update(id, { ...state, tree: spec.base.tree, ms: Math.round(performance.now() - began) });
+      return true;
+    },
+  }).run();
+}
+
+async function tryChecks(step: PlanStep, spec: RunSpec, { trials, objects }: Court): Promise<Partial<StepState>> {
+  const suites = suitesOf([], [step.checks, spec.accept], spec.config, step.on);
+  const tried = await trials.all({ step: step.id, attempt: 1 }, suites, { commit: spec.base, on: 'before' });
+  const missing = await absentFrom(objects, spec.base.tree, step.acceptFiles);
+  const red = tried.filter((result) => !isGreen(result));
+  if (red[0]) {
+    const causes = red.map((failure) => `\`${failure.command}\`: ${howItEnded(failure)}`);
+    const reason = red[0].notRun === 'setup' ? 'setup' : REASONS[red[0].status];
+    const { detail, evidence, notes } = setback(reason, `${abridge(causes, 3)}.`, '', red);
+    return { status: 'failed', reason, detail, evidence, notes };
+  }
+  if (missing.length > 0) return { status: 'failed', reason: 'check', detail: `${abridge(missing)} does not exist.` };
+  const hollow = tried.find((result) => testsLost(result, result));
+  if (hollow)
+    return { status: 'failed', reason: 'lost-tests', detail: `In \`${hollow.name}\`, ${testsLost(hollow, hollow)}.` };
+  if (tried.length + step.acceptFiles.length === 0) {
+    return { status: 'unverified', reason: 'no-check', detail: 'It has no check of its own.' };
+  }
+  return { status: 'passed', reason: null, detail: 'Its checks pass on HEAD.', evidence: tried.map(evidenceOf) };
+}

@@ -1,0 +1,58 @@
+import { requireInstalled } from '../agents/resolve.ts';
+import type { RunRecord } from '../record/record.ts';
+import type { RunRow } from '../record/runs.ts';
+import { deriveReport } from '../report/derive.ts';
+import { Refusal } from '../text/refusal.ts';
+import { reachedLimits, requireMeasurable, type Limits } from './limits.ts';
+import { requireSandbox } from './prepare.ts';
+import type { Amendments } from './recovery.ts';
+import { requireStep } from './selection.ts';
+import type { RunSpec } from './spec.ts';
+
+export interface ResumeOptions extends Amendments, Limits {
+  jobs?: number | undefined;
+  startRed?: boolean | undefined;
+}
+
+/** The frozen spec of a run that can go on, with the few things that a resume may change. */
+export async function prepareResume(
+  record: RunRecord,
+  run: RunRow,
+  options: ResumeOptions,
+): Promise<{ spec: RunSpec; remarks: string[] }> {
+  const frozen = record.runs.frozen<RunSpec>(run.id);
+  if (run.kind !== 'run' || !frozen) {
+    throw new Refusal(`${run.id} was a \`${run.kind}\`, and only a plan's run can be resumed`, {
+      hint: 'Run that command again.',
+    });
+  }
+  const report = deriveReport(record, run.id);
+  const statuses = new Map(report.steps.map((step) => [step.id, step]));
+  for (const id of [...options.retry, ...options.skip]) requireStep(id, [...statuses.keys()]);
+  for (const id of options.retry) {
+    const { status, blockedBy } = statuses.get(id)!;
+    if (status === 'failed') continue;
+    throw new Refusal(`step ${id} is ${status}, and only a failed step can be retried`, {
+      hint: blockedBy === null ? undefined : `Retry ${blockedBy}, which blocks it.`,
+    });
+  }
+  const landed = options.skip.find((id) => statuses.get(id)!.commit !== undefined);
+  if (landed !== undefined) throw new Refusal(`step ${landed} has landed, so it cannot be skipped`);
+
+  // A limit still holds after a crash. One that stopped the run is lifted, or resuming would do nothing.
+  const limits = { ...frozen.limits };
+  const remarks: string[] = [];
+  for (const [name, limit] of reachedLimits(limits, report)) {
+    limits[name] = undefined;
+    if (options[name] === undefined) remarks.push(`The run had reached ${limit}. It goes on without that limit.`);
+  }
+  for (const name of ['maxCost', 'maxTokens', 'until'] as const) limits[name] = options[name] ?? limits[name];
+
+  const agents = Object.values(frozen.agents);
+  for (const agent of agents) requireInstalled(agent);
+  requireMeasurable(limits, agents);
+  if (frozen.ground.policy.sandbox) await requireSandbox();
+  const width = options.jobs ?? frozen.width;
+  remarks.push(`Resuming ${run.id}, up to ${width} at a time (-j).`);
+  return { spec: { ...frozen, limits, width, startRed: frozen.startRed || options.startRed === true }, remarks };
+}

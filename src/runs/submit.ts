@@ -1,0 +1,128 @@
+import type { Slot } from '../engine/loop.ts';
+import type { Commit } from '../git/objects.ts';
+import { Hearing } from '../proof/hearing.ts';
+import { judge } from '../proof/judge.ts';
+import { prove } from '../proof/prove.ts';
+import { setback, type Clearance, type Setback } from '../proof/verdict.ts';
+import { CLOSING } from '../report/derive.ts';
+import type { StepState } from '../report/document.ts';
+import { abridge } from '../text/refusal.ts';
+import type { Advance } from './advance.ts';
+import type { Candidate } from './progress.ts';
+import { propose, unresolved, type Proposal } from './proposal.ts';
+import { review } from './review.ts';
+import type { Shift, Task } from './shift.ts';
+
+type Ruling = (Clearance & { hearing: Hearing }) | Setback | { lands: false; wait: Advance };
+
+/** Merges a candidate with the branch, has the result judged, and lands exactly that. */
+export async function submit(shift: Shift, task: Task, slot: Slot, candidate: Candidate): Promise<Advance> {
+  const { run, journal, branch } = shift;
+  run.update(task.id, { status: 'running', activity: { phase: 'checks' } });
+  const marked = await unresolved(shift, candidate.commit, journal.of(task.id).conflicts ?? []);
+  if (marked.length > 0) return { kind: 'setback', setback: conflictIn(marked) };
+
+  const { ruling, proposal } = await branch.land<Proposal, Ruling>({
+    propose: (onto) => propose(shift, task, candidate.commit, onto),
+    judge: async ({ commit, conflicts }, onto) =>
+      conflicts.length > 0 ? conflictIn(conflicts) : rule(shift, task, slot, hearingOf(shift, task, onto, commit)),
+    record(cleared, { commit }, before) {
+      if (!cleared.lands) return;
+      const { owed, owesHoldout } = cleared;
+      const landing = { before, after: commit, owed, owesHoldout, state: landedState(shift, task, cleared, commit) };
+      run.record.store.durably(() => journal.write(task.id, { landing }));
+    },
+  });
+  if ('wait' in ruling) return ruling.wait;
+  if (!ruling.lands) {
+    // The next turn starts from the tree that was judged, so that it sees what the checks saw.
+    journal.write(task.id, { start: proposal.commit.id, conflicts: proposal.conflicts });
+    run.update(task.id, { tree: proposal.commit.tree });
+    return { kind: 'setback', setback: ruling };
+  }
+  run.update(task.id, journal.of(task.id).landing!.state);
+  shift.aside(grade(shift, task, ruling.hearing));
+  return { kind: 'landed' };
+}
+
+export function hearingOf(shift: Shift, task: Task, before: Commit, after: Commit): Hearing {
+  const { run, spec, journal, rules } = shift;
+  const { attempt, candidate } = journal.of(task.id);
+  const isSettled = (id: string) =>
+    id === task.id || run.state(id).status === 'skipped' || run.state(id).commit !== undefined;
+  return new Hearing(shift, {
+    occasion: { step: task.id, attempt },
+    before,
+    after,
+    ours: Object.values(spec.tracked),
+    suites: task.suites,
+    // A checkpoint, or a person's step, is not expected to change anything.
+    hasOwnChecks: task.kind !== 'work' || task.checks.length + task.acceptFiles.length > 0,
+    acceptFiles: task.acceptFiles,
+    modifies: task.modifies,
+    declared: candidate?.declared,
+    testsFirst: task.testsFirst,
+    last: rules.holdout !== undefined && (task.id === CLOSING || spec.plan.steps.every(({ id }) => isSettled(id))),
+  });
+}
+
+/** Turns `passed` into `proven` where the red tree allows. No other step waits for this. */
+export async function grade({ run, journal }: Shift, { id }: Task, hearing: Hearing): Promise<void> {
+  const proof = run.state(id).status === 'passed' && !run.state(id).approved ? await prove(hearing) : undefined;
+  if (proof && run.state(id).status === 'passed') {
+    run.update(id, {
+      status: 'proven',
+      detail: proof.detail,
+      evidence: [...(run.state(id).evidence ?? []), withoutOutput(proof.evidence)],
+    });
+  }
+  journal.write(id, { landing: { ...journal.of(id).landing!, graded: true } });
+}
+
+async function rule(shift: Shift, task: Task, slot: Slot, hearing: Hearing): Promise<Ruling> {
+  const { journal, rules } = shift;
+  const verdict = await judge(hearing);
+  if (!verdict.lands) return verdict;
+
+  const { candidate, notes } = journal.of(task.id);
+  if (!candidate!.reviewed) {
+    const reviewed = await review(shift, task, slot, hearing);
+    if (reviewed === 'halted') return { lands: false, wait: { kind: 'halted' } };
+    if ('lands' in reviewed) return reviewed;
+    journal.write(task.id, { candidate: { ...candidate!, reviewed: true }, notes: [...notes, ...reviewed.notes] });
+  }
+  if (verdict.reason === 'changed-tests' && rules.changed_tests === 'hold' && !candidate!.approved) {
+    const hold = { reason: 'changed-tests' as const, question: verdict.detail, testDiff: verdict.testDiff };
+    return { lands: false, wait: { kind: 'hold', hold } };
+  }
+  return { ...verdict, hearing };
+}
+
+function landedState({ journal }: Shift, task: Task, cleared: Clearance, commit: Commit): Partial<StepState> {
+  const { status, reason, detail, testDiff } = cleared;
+  const { notes, candidate } = journal.of(task.id);
+  const approval =
+    reason === 'changed-tests' && candidate!.approved && ({ status: 'passed', reason: null, approved: true } as const);
+  return {
+    status,
+    reason,
+    detail,
+    testDiff,
+    ...approval,
+    notes: [...notes, ...cleared.notes],
+    evidence: cleared.evidence.map(withoutOutput),
+    commit: commit.id,
+    tree: commit.tree,
+  };
+}
+
+/** The output of a failure that was expected stays in the logs. */
+function withoutOutput<T extends { output?: string | undefined }>(evidence: T): T {
+  return { ...evidence, output: undefined };
+}
+
+function conflictIn(files: string[]): Setback {
+  const advice =
+    'Your work has been merged with theirs. Resolve the conflict markers in those files, keeping what both sides meant.';
+  return setback('conflict', `It conflicts with steps that landed meanwhile, in ${abridge(files)}.`, advice);
+}

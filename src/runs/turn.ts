@@ -1,0 +1,112 @@
+import type { Reply } from '../agents/conversation.ts';
+import { watchJob } from '../engine/jobs.ts';
+import type { Slot } from '../engine/loop.ts';
+import { mask } from '../process/secrets.ts';
+import { logName, slug } from '../record/record.ts';
+import type { NewTurn } from '../record/turns.ts';
+import { messageOf } from '../text/refusal.ts';
+import type { TurnJob, TurnResult } from '../workers/job.ts';
+import type { Shift, Task } from './shift.ts';
+
+export interface TurnOrder {
+  purpose: NewTurn['purpose'];
+  /** In order of preference. */
+  agents: string[];
+  prompt: () => string;
+  /** The commit to work on. Asked for at the last moment, since the branch moves while an agent is waited for. */
+  start: () => { commit: string; continues: boolean };
+}
+
+/** Gives an agent its turn, once one is available, and records how it went. Undefined if no more turns may start. */
+export async function takeTurn(
+  shift: Shift,
+  task: Task,
+  slot: Slot,
+  order: TurnOrder,
+): Promise<TurnResult | undefined> {
+  const { run, spec, roster } = shift;
+  const { turns } = run.record;
+  const key = await roster.next(task.id, order.agents, slot);
+  if (key === undefined) return undefined;
+
+  const { purpose } = order;
+  const agent = spec.agents[key]!;
+  const { attempt } = shift.journal.of(task.id);
+  const earlier = turns.of(run.id, task.id);
+  const number = earlier.length + 1;
+  const { commit, continues } = order.start();
+  const job: TurnJob = {
+    run: run.id,
+    step: task.id,
+    on: task.on,
+    ground: spec.ground,
+    handouts: spec.handouts,
+    commit,
+    continues,
+    agent,
+    prompt: order.prompt(),
+    session:
+      earlier.findLast(
+        (turn) => purpose === 'work' && turn.purpose === 'work' && turn.agent === agent.name && turn.session,
+      )?.session ?? undefined,
+    env: { PROOFRUN_RUN: run.id, PROOFRUN_STEP: task.id, PROOFRUN_ATTEMPT: String(attempt) },
+    deadlineMs: spec.config.run.deadline,
+    stallMs: spec.config.run.stall,
+    ref: purpose === 'work' ? `refs/proofrun/${run.id}/${slug(task.id)}/${number}` : null,
+  };
+  const log = logName(run.id, task.id, `turn-${number}`);
+  const id = turns.begin({
+    run: run.id,
+    step: task.id,
+    number,
+    attempt,
+    purpose,
+    agent: agent.name,
+    start: commit,
+    ref: job.ref,
+    log,
+    prompt: mask(job.prompt),
+    startedAt: Date.now(),
+  });
+  if (purpose === 'work') run.update(task.id, { status: 'running', agent: agent.name, activity: { phase: 'setup' } });
+
+  const end = (reply: Reply, candidate?: string, host?: string) => {
+    const { ending, message, session, usage } = reply;
+    const row = {
+      endedAt: Date.now(),
+      ending,
+      message,
+      session,
+      ...usage,
+      candidate: candidate ?? null,
+      host: host ?? null,
+    };
+    if (!turns.end(id, row)) throw new Error(`turn ${number} of ${task.id} has been superseded`);
+  };
+  const watch = { step: task.id, logOf: () => log, onSession: turns.setSession.bind(turns, id) };
+  const result = await watchJob(run, watch, (context) => shift.worker.turn(job, context)).catch((error: unknown) => {
+    end(silence(run.signal.aborted ? { kind: 'stopped' } : { kind: 'crashed', detail: messageOf(error) }));
+    throw error;
+  });
+  if (result.kind === 'setup-failed') {
+    end(silence({ kind: 'crashed', detail: '[setup] failed, so the agent never started.' }));
+    return result;
+  }
+
+  const reply = { ...result.reply, message: mask(result.reply.message) };
+  if (result.kind === 'taken') end(reply, result.candidate?.id, result.host);
+  else end(reply);
+  roster.spend(reply.usage);
+  if (reply.ending.kind === 'unavailable') {
+    roster.rest(key, reply.ending.detail, reply.ending.resetAt);
+    run.note(`${task.id}: ${agent.name} is unavailable, which costs no attempt. ${reply.ending.detail}`);
+  } else roster.answered(key);
+  if (reply.ending.kind === 'auth')
+    roster.halt('finished', `${reply.ending.detail}\nThen \`proofrun resume\` goes on.`);
+  if (job.ref && result.kind === 'taken') run.update(task.id, { ref: job.ref, host: result.host });
+  return { ...result, reply };
+}
+
+export function silence(ending: Reply['ending']): Reply {
+  return { ending, message: '', session: null, usage: { tokens: null, cost: null } };
+}
