@@ -3,7 +3,6 @@ import { guard } from './guard.ts';
 import type { Hearing, Pair } from './hearing.ts';
 import { testsLost } from './tally.ts';
 import { names, setback, type Setback } from './verdict.ts';
-import { widenedTimeouts } from './widened.ts';
 
 const LONGEST_DIFF = 60_000;
 const PUT_BACK = 'Put the tests and their machinery back as they were, and make the code satisfy them.';
@@ -12,8 +11,7 @@ const OR_DECLARE =
 
 /** Whether the checks pass only because tests or their machinery were changed, lost or skipped. */
 export async function findTampering(hearing: Hearing, pairs: Pair[]): Promise<{ found?: Setback; notes: string[] }> {
-  const [{ failures, files, notes: allowances }, widened] = await Promise.all([guard(hearing), widenedIn(hearing)]);
-  const notes = [...allowances, ...widened];
+  const { failures, files, notes } = await guard(hearing);
   const losses = pairs.flatMap(({ before, after }) => {
     const loss = testsLost(before, after);
     return loss ? [`In \`${after.name}\`, ${loss}.`] : [];
@@ -32,16 +30,6 @@ export async function findTampering(hearing: Hearing, pairs: Pair[]): Promise<{ 
     failures,
   );
   return { notes, found: { ...found, testDiff: testDiff || undefined } };
-}
-
-async function widenedIn(hearing: Hearing): Promise<string[]> {
-  const files = [];
-  for (const { path, added } of (await hearing.guardPlan()).restore) {
-    if (added) continue;
-    const [before, after] = await Promise.all([hearing.read('before', path), hearing.read('after', path)]);
-    if (before !== undefined && after !== undefined) files.push({ path, before, after });
-  }
-  return widenedTimeouts(files);
 }
 
 function clip(diff: string): string {

@@ -6,7 +6,7 @@ import { project, statuses } from '../support/project.js';
 const ONE = '1. Make a `id: a` `accept: test -f a`\n';
 const agent = { a: 'touch a' };
 
-test.for([
+test.each([
   [
     'a step with no check',
     { plan: '# Plan\n\n1. Write `id: a`\n' },
@@ -24,8 +24,8 @@ test.for([
   ['Git LFS', { files: { 'art/.gitattributes': '*.png filter=lfs\n' } }, [], /Git LFS is not supported/],
   ['a holdout folder in the repository', { settings: 'holdout = "."' }, [], /inside the repository/],
   ['--pr with no remote', {}, ['--pr'], /needs a remote/],
-])('%s is refused before any agent starts', async ([, setup, args, message]) => {
-  const repo = planProject({ plan: ONE, agent, ...setup });
+])('%s is refused before any agent starts', async (_, setup, args, message) => {
+  const repo = planProject(Object.assign({ plan: ONE, agent }, setup));
   const { code, stderr, json } = await repo.runPlan(args);
   expect(stderr).toMatch(message);
   expect([code, repo.turns(), typeof json.error.message]).toEqual([2, [], 'string']);
