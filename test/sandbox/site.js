@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { removeTree } from '../../src/process/remove-tree.ts';
+import { removeFolder } from '../../src/workers/files.ts';
 import { confine } from '../../src/workers/confinement.ts';
 import { launch } from '../process/launch.js';
 import { project, writeFiles } from '../support/project.js';
@@ -18,7 +18,7 @@ export function site(files = {}, policy = {}) {
   }
   onTestFinished(() => vi.unstubAllEnvs());
   const cache = join(repo.home, '.cache/proofrun');
-  onTestFinished(() => removeTree(cache));
+  onTestFinished(() => removeFolder(cache));
   const place = {
     checkout: repo.root,
     gitDir: join(repo.root, '.git'),
