@@ -1,33 +1,55 @@
-import picomatch from 'picomatch';
+import { posix } from 'node:path';
+import type Picomatch from 'picomatch';
 
-/** Paths are relative to the repository's root. A leading `!` excludes, wherever it stands in the list. */
-export function matcher(globs: string[]): (path: string) => boolean {
-  const included = anyOf(globs.filter((glob) => !isExclusion(glob)));
-  const excluded = anyOf(globs.filter(isExclusion).map((glob) => glob.slice(1)));
-  return (path) => included(path) && !excluded(path);
+type Test = (path: string) => boolean;
+
+const SPECIAL = /[*?[\]{}()\\]/;
+
+/**
+ * Paths are relative to the repository's root. A glob that matches a folder covers what is in it.
+ * A leading `!` excludes, wherever it stands in the list.
+ */
+export function matcher(globs: string[]): Test {
+  const included = globs.filter((glob) => !isExclusion(glob)).map(compile);
+  const excluded = globs.filter(isExclusion).map((glob) => compile(glob.slice(1)));
+  return (path) => included.some((test) => test(path)) && !excluded.some((test) => test(path));
 }
 
 export function isExclusion(glob: string): boolean {
   return glob.startsWith('!');
 }
 
-/** `./src/` and `/src` mean `src`, and `.` means everything. */
-export function tidyGlob(glob: string): string {
-  return glob.replace(/^(\.?\/)+|\/+$/g, '').replace(/^\.?$/, '**');
+/** How to find a glob's matches without reading every folder. */
+export function reach(glob: string): { start: string; mayHold: Test } {
+  const { literal } = tidy(glob);
+  const segments = literal.split('/');
+  const first = segments.findIndex((segment) => SPECIAL.test(segment));
+  if (first < 0) return { start: literal, mayHold: () => true };
+  const base = segments.slice(0, first).join('/');
+  // From a `**` on, or from braces with a slash inside them, any depth can match.
+  const open = segments.findIndex((segment) => /\*\*|\{[^}]*$|\([^)]*$/.test(segment));
+  const fixed = open < 0 ? segments : segments.slice(0, open);
+  const tests = fixed.map((segment) => compile(segment));
+  const mayHold = (folder: string) =>
+    folder === base || folder.split('/').every((name, depth) => tests[depth]?.(name) ?? true);
+  return { start: base, mayHold };
 }
 
-function anyOf(globs: string[]): (path: string) => boolean {
-  const tests = globs.map(tidyGlob).map((glob) => {
-    // Taken as written too, since folders such as `app/[id]` and `app/(shop)` are common.
-    const literal = `${glob.replace(/\/\*\*$/, '')}/`;
-    const pattern = /[*?[\]{}()\\]/.test(literal) ? compile(glob) : undefined;
-    return (path: string) => `${path}/`.startsWith(literal) || (pattern?.(path) ?? false);
-  });
-  return (path) => tests.some((test) => test(path));
+/** As a `literal` path, `./src/`, `/src` and `src/**` are all `src`, and the root is the empty string. */
+function tidy(glob: string): { pattern: string; literal: string } {
+  const rooted = posix.normalize(`/${glob}`).replace(/\/$/, '');
+  return { pattern: rooted.slice(1), literal: rooted.replace(/(\/\*\*)+$/, '').slice(1) };
 }
 
-function compile(glob: string): (path: string) => boolean {
-  // A folder covers what is in it, but `src/*` means one level only. The `s` flag is for a newline in a name.
-  const forms = glob.endsWith('*') ? [glob] : [glob, `${glob}/**`];
-  return picomatch(forms, { dot: true, flags: 's', nonegate: true });
+function compile(glob: string): Test {
+  const { pattern, literal } = tidy(glob);
+  const inside = literal && `${literal}/`;
+  const asWritten = (path: string) => path === literal || path.startsWith(inside);
+  if (!SPECIAL.test(literal)) return asWritten;
+  // Most globs are plain folders, and never pay for loading this.
+  const picomatch = require('picomatch') as typeof Picomatch;
+  // The `s` flag is for a newline in a name.
+  const matches = picomatch([pattern, `${pattern}/**`], { dot: true, flags: 's', nonegate: true });
+  // Taken as written too, since folders such as `app/[id]` and `app/(shop)` are common.
+  return (path) => asWritten(path) || matches(path);
 }

@@ -1,4 +1,5 @@
 import type { Config } from './schema.ts';
+import { scriptsOf } from './scripts.ts';
 
 /** Files that say which dependencies and tools a project uses. */
 export const MANIFESTS = [
@@ -18,14 +19,10 @@ export const MANIFESTS = [
 export function setupInputs({ setup }: Config): string[] {
   const command = setup.run ?? '';
   // Any word that could be a file in the repository. One that is not matches nothing, which does no harm.
-  const scripts = command
+  const mentioned = command
     .split(/[\s;&|()<>"'=]+/)
     .map((word) => word.replace(/^\.\//, ''))
     .filter((word) => /^[\p{L}\p{N}_.][\p{L}\p{N}_./@+-]*$/u.test(word) && /[^.][./][^./]/.test(word));
-  const bare = [...command.matchAll(/(?:(?:^|[\s;&|("'])\.\/|\b(?:ba)?sh )(\w[\w-]*)(?![\w./-])/g)].map(
-    (match) => match[1]!,
-  );
-  const makefiles = /\bmake\b/.test(command) ? ['Makefile', 'makefile', 'GNUmakefile'] : [];
   const declared = setup.inputs ?? MANIFESTS.map((name) => `**/${name}`);
-  return [...new Set([...declared, ...scripts, ...bare, ...makefiles])];
+  return [...new Set([...declared, ...mentioned, ...scriptsOf(command)])];
 }
