@@ -1,0 +1,53 @@
+import { FEWEST_RUNS, type Budget } from '../../gates/doctor/budgets.ts';
+import { examine, type Examination } from '../../gates/doctor/examine.ts';
+import { findRepo } from '../../git/repo.ts';
+import { align } from '../../report/columns.ts';
+import { count, formatDuration, oneLine } from '../../text/format.ts';
+import { print, printJson } from '../output.ts';
+
+const NO_LEDGER = {
+  disabled: 'The ledger is off (ledger = false), so nothing is measured.',
+  absent: 'There is no ledger yet. `proofrun check` starts it.',
+};
+
+export async function showDoctor({ json }: { json?: boolean }): Promise<void> {
+  const examination = await examine(findRepo());
+  if (json) return printJson(examination);
+  const sections = Object.entries({ ...ledgerSections(examination), Machine: machineLines(examination) });
+  print(sections.map(([title, lines]) => [title, ...lines].join('\n  ')).join('\n\n'));
+}
+
+function ledgerSections({ ledger, budgets, findings }: Examination): Record<string, string[]> {
+  if (ledger.state !== 'present') return { Ledger: [NO_LEDGER[ledger.state]] };
+  const damage =
+    ledger.unreadable > 0 ? ` ${count(ledger.unreadable, 'unreadable row')} left out of every figure.` : '';
+  return {
+    Ledger: [`${count(ledger.rows, 'result')} recorded.${damage}`],
+    Budgets:
+      budgets.length > 0
+        ? align(budgets.map((budget) => [oneLine(budget.tier), sentence(budget)])).map((line) => line.trimEnd())
+        : ['No tier is declared, so there is no budget to compare with.'],
+    Gates: findings.length > 0 ? findings.map(({ message }) => oneLine(message)) : ['Nothing stands out.'],
+  };
+}
+
+function sentence({ state, budgetMs, runs, medianMs, maxMs, over, wallMedianMs, wallMaxMs }: Budget): string {
+  if (budgetMs === null) return 'No budget is set.';
+  const budget = `Budget ${formatDuration(budgetMs)}.`;
+  if (state === 'too-short') {
+    return `${budget} Too few runs to compare: ${runs} covered the whole tier, and it takes ${FEWEST_RUNS}.`;
+  }
+  const spread = (median: number | null, max: number | null) =>
+    median === null || max === null ? 'unknown' : `median ${formatDuration(median)}, max ${formatDuration(max)}`;
+  const times = `Gate time: ${spread(medianMs, maxMs)}. Wall clock: ${spread(wallMedianMs, wallMaxMs)}.`;
+  return `${budget} ${over} of the last ${runs} runs over. ${times}`;
+}
+
+function machineLines({ machine: { node, git, agents, sandbox } }: Examination): string[] {
+  return align([
+    ['node', node],
+    ['git', git],
+    ['agents', agents.join(', ') || 'None is on PATH. `run` needs one; `check` and `verify` do not.'],
+    ['sandbox', sandbox.problem ?? 'works'],
+  ]).map((line) => line.trimEnd());
+}

@@ -1,0 +1,151 @@
+import { version } from '../../../package.json';
+import { matcher } from '../../config/globs.ts';
+import { onDisk, statusOf, toBytes, toText } from './disk.ts';
+import { detectChanges, type Glance } from './glance.ts';
+import { digestOf } from './hash.ts';
+import { KnownFiles } from './known-files.ts';
+import { isListed, manifestsOf, updateProject, type Project } from './project.ts';
+import { StatIndex } from './stat-index.ts';
+import { markOf, survey, type Survey } from './survey.ts';
+
+/** Saved in one file with the stat index, so the two never disagree. */
+interface Note {
+  purpose: string;
+  unsettled: string[];
+  project: Project;
+  surveys: [string, Survey][];
+}
+
+/** Up to this many files, Node looks at them sooner than git could start and answer. */
+const FEW_FILES = 1500;
+
+/** The working tree's files, read no more often than it takes to be sure of them. */
+export class Look {
+  /** Known files that changed after the look was opened. */
+  readonly changed = new Set<string>();
+  readonly manifests: string[];
+  /** Resolves once `project.tree` is known. Nothing may write to the working tree before. */
+  readonly ready: Promise<void> | undefined;
+  readonly project: Project;
+  readonly #glance: Glance;
+  readonly #listing: Buffer;
+  readonly #purpose: string;
+  readonly #known: KnownFiles;
+  /** By their globs, as JSON. Those in `#current` need no probing until the next look. */
+  readonly #surveys: Map<string, Survey>;
+  readonly #current = new Set<string>();
+
+  /** What was saved for other `interests` is dropped, so files that no gate reads any more are not watched for ever. */
+  static async open(glance: Glance, interests: unknown): Promise<Look> {
+    const purpose = digestOf(JSON.stringify([version, glance.repo.root, interests]));
+    const note = readNote(glance.saved, purpose);
+    return new Look(glance, purpose, note, await glance.suspects, await glance.listing);
+  }
+
+  private constructor(
+    glance: Glance,
+    purpose: string,
+    note: Note | undefined,
+    suspects: string[] | undefined,
+    listing: Buffer,
+  ) {
+    this.#glance = glance;
+    this.#purpose = purpose;
+    this.#listing = listing;
+    this.#known = new KnownFiles(
+      glance.repo.root,
+      glance.home,
+      note && { index: glance.saved!, unsettled: note.unsettled },
+    );
+    this.#surveys = new Map(note?.surveys);
+    if (note) this.#known.review(suspects);
+    this.#absorb(note?.project);
+    ({ project: this.project, ready: this.ready } = updateProject(note?.project, listing, this.#known, glance));
+    this.#known.dirty ||= this.project !== note?.project;
+    if (this.project.vendored.join() !== note?.project.vendored.join()) this.#surveys.clear();
+    this.manifests = manifestsOf(this.project, glance.repo.root);
+    this.changed.clear();
+  }
+
+  /** Whether git tracks the file or would. */
+  isProjectFile(path: string): boolean {
+    return isListed(this.#listing, toBytes(path));
+  }
+
+  /** As of the last look at those files. */
+  survey(globs: string[]): Survey {
+    const id = this.#idOf(globs);
+    const last = this.#surveys.get(id);
+    const { root } = this.#glance.repo;
+    const isTrue = () =>
+      last?.lasting && last.probes.every(({ path, mark }) => markOf(statusOf(onDisk(root, path))) === mark);
+    if (!last || !(this.#current.has(id) || isTrue())) return this.#resurvey(globs, false);
+    this.#current.add(id);
+    return last;
+  }
+
+  /** Brings the surveys of these lists of globs up to the present. */
+  async refresh(lists: string[][]): Promise<void> {
+    const distinct = new Map(lists.map((globs) => [this.#idOf(globs), globs]));
+    const files = [...distinct.keys()].reduce((sum, id) => sum + (this.#surveys.get(id)?.files ?? 0), 0);
+    if (files > FEW_FILES) return this.refreshAll();
+    this.#known.review([]);
+    this.#absorb(this.project);
+    for (const globs of distinct.values()) this.#resurvey(globs, true);
+  }
+
+  async refreshAll(): Promise<void> {
+    await this.ready;
+    // Saved even if nothing is new, since another `check` may have put its own index there.
+    const saved = this.#known.save(this.#note());
+    this.#known.review(saved ? await detectChanges(this.#known.root, this.#glance.home).suspects : undefined);
+    this.#absorb(this.project);
+    this.#current.clear();
+  }
+
+  async save(): Promise<void> {
+    await this.ready;
+    if (this.#known.dirty) this.#known.save(this.#note());
+  }
+
+  #note(): Note {
+    const surveys = [...this.#surveys].filter(([, { lasting }]) => lasting);
+    return { purpose: this.#purpose, unsettled: [...this.#known.unsettled], project: this.project, surveys };
+  }
+
+  #idOf(globs: string[]): string {
+    return JSON.stringify([globs, this.#glance.ours]);
+  }
+
+  #resurvey(globs: string[], afresh: boolean): Survey {
+    const result = survey(this.#known, globs, { vendored: this.project.vendored, ours: this.#glance.ours, afresh });
+    this.#absorb(this.project);
+    this.#surveys.set(this.#idOf(globs), result);
+    this.#current.add(this.#idOf(globs));
+    this.#known.dirty ||= result.lasting;
+    return result;
+  }
+
+  /** Drops whatever was worked out from files that have turned out to be changed. */
+  #absorb(project: Project | undefined): void {
+    const changed = this.#known.takeChanged();
+    if (changed.length === 0) return;
+    if (project) project.edited = [...new Set([...project.edited, ...changed])];
+    const paths = changed.map(toText);
+    for (const path of paths) this.changed.add(path);
+    for (const id of this.#surveys.keys()) {
+      const [globs] = JSON.parse(id) as [string[]];
+      if (paths.length > FEW_FILES || paths.some(matcher(globs))) this.#surveys.delete(id);
+    }
+  }
+}
+
+function readNote(saved: Buffer | undefined, purpose: string): Note | undefined {
+  try {
+    const note = saved && (StatIndex.noteOf(saved) as Note);
+    return note?.purpose === purpose ? note : undefined;
+  } catch {
+    // Cut short by a crash of the machine. Everything is read again.
+    return undefined;
+  }
+}

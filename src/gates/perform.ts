@@ -1,0 +1,157 @@
+import type { Gate } from '../config/gates.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Slot } from '../engine/loop.ts';
+import type { Ledger, Pass } from '../record/ledger.ts';
+import type { Evidence, StepState } from '../report/document.ts';
+import { formatDuration } from '../text/format.ts';
+import { abridge } from '../text/refusal.ts';
+import type { Cache, Claim } from './cache.ts';
+import type { Env } from './environment.ts';
+import { execute, takeLock } from './execute.ts';
+import type { Look } from './look/look.ts';
+import type { Previous } from './previous.ts';
+
+export interface Setting {
+  run: ActiveRun;
+  root: string;
+  look: Look;
+  cache: Cache;
+  ledger: Ledger;
+  envOf: (gate: Gate) => Env;
+  force: boolean;
+  /** Whether reused results get a row too. */
+  measured: boolean;
+  /** The report that `--failed` builds on. */
+  previous: Previous | undefined;
+}
+
+/** Takes each gate of one `check` from ready to recorded. */
+export class Performer {
+  /** Whether a gate has run that could have read any file. */
+  ranOnWholeTree = false;
+  readonly #setting: Setting;
+  /** Passes, with the key that each waits for. */
+  readonly #unconfirmed = new Map<Claim, string>();
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+  }
+
+  /** Gives whether the gate passed. */
+  async perform(gate: Gate, slot: Slot): Promise<boolean> {
+    const { run, cache, force, previous } = this.#setting;
+    const claim = await cache.claim(gate);
+    if (cache.inputsOf(gate)?.files === 0) {
+      run.update(gate.id, { status: 'failed', reason: 'cannot-start', detail: `Its ${matchNothing(gate)}.` });
+      return false;
+    }
+    const carried = previous?.passed.has(gate.id) ? previous : undefined;
+    const pass = !force && (claim.complete || carried) ? cache.reuse(claim) : undefined;
+    await this.#setting.look.ready;
+    if (pass) return this.#reuse(claim, pass, carried);
+    if (carried) claim.notes.push(`It passed in run ${carried.run}, but what it depends on has changed since.`);
+
+    const held = await takeLock(run, gate, slot);
+    return this.#run(claim).finally(() => held?.release());
+  }
+
+  /** Gives each waiting pass its key, if its files held still. */
+  async confirm(claims = [...this.#unconfirmed.keys()]): Promise<void> {
+    const { run, cache, ledger } = this.#setting;
+    if (claims.length === 0) return;
+    const disturbed = await cache.disturbed(claims);
+    run.record.store.transaction(() => {
+      for (const claim of claims) {
+        const key = this.#unconfirmed.get(claim)!;
+        this.#unconfirmed.delete(claim);
+        if (!disturbed.has(claim)) ledger.giveKey(run.id, claim.gate.id, key);
+        else
+          run.update(claim.gate.id, {
+            notes: [...claim.notes, `Not cached: ${disturbed.get(claim)} changed during the run.`],
+          });
+      }
+    });
+  }
+
+  #reuse(claim: Claim, pass: Pass, carried: Previous | undefined): true {
+    const { run } = this.#setting;
+    if (carried) for (const line of carried.banner.splice(0)) run.banner(line);
+    this.#record(claim, pass.evidence, pass.log, { cached: true, carriedFrom: carried && pass.run });
+    return true;
+  }
+
+  async #run(claim: Claim): Promise<boolean> {
+    const { run, root, cache, envOf } = this.#setting;
+    const { gate } = claim;
+    if (run.signal.aborted) return false;
+    this.ranOnWholeTree ||= !claim.complete;
+    run.record.store.transaction(() => {
+      cache.starting(claim);
+      const activity = { phase: 'checks', action: gate.run } as const;
+      run.update(gate.id, { status: 'running', startedAt: new Date().toISOString(), activity });
+    });
+    const ran = await execute(run, gate, root, envOf(gate));
+    if (!ran) return false;
+
+    const { evidence, logFile } = ran;
+    const key = evidence.status === 'passed' ? await cache.passed(claim) : undefined;
+    // With no files of its own to watch, it is tied to the project's version, which any change replaces.
+    const needsLook = claim.complete || claim.watched.length > 0;
+    this.#record(claim, evidence, logFile, { cached: false }, needsLook ? undefined : key);
+    if (key !== undefined && needsLook) {
+      this.#unconfirmed.set(claim, key);
+      // Quick gates with many files share one look at the end. For the rest, a look now costs next to nothing.
+      if (claim.weight <= 50 + 10 * evidence.ms) await this.confirm([claim]);
+    }
+    return evidence.status === 'passed';
+  }
+
+  #record(
+    { gate, notes }: Claim,
+    evidence: Evidence,
+    log: string | null,
+    state: Partial<StepState> & { cached: boolean },
+    key?: string,
+  ): void {
+    const { run, look, measured } = this.#setting;
+    const { tree } = look.project;
+    const { cached } = state;
+    const result = {
+      run: run.id,
+      step: gate.id,
+      attempt: 1,
+      tier: gate.tier ?? null,
+      at: Date.now(),
+      key: key ?? null,
+    };
+    run.record.store.transaction(() => {
+      if (measured || !cached) run.record.results.add({ ...result, tree, cached, log, evidence });
+      run.update(gate.id, {
+        ...verdictOn(gate, evidence),
+        ...state,
+        ms: evidence.ms,
+        tree,
+        evidence: [evidence],
+        notes: notes.length > 0 ? notes : undefined,
+      });
+    });
+  }
+}
+
+export function matchNothing({ inputs = [] }: Gate): string {
+  return `inputs match no file: ${abridge(inputs) || 'the list is empty'}`;
+}
+
+function verdictOn(gate: Gate, { status, exit }: Evidence): Partial<StepState> {
+  if (status === 'passed') return { status };
+  if (status === 'timeout') {
+    return {
+      status: 'failed',
+      reason: status,
+      detail: `It did not finish within its timeout of ${formatDuration(gate.timeout)}.`,
+    };
+  }
+  // A shell's codes for a command that is missing or not executable.
+  const neverRan = status === 'cannot-start' || exit === 126 || exit === 127;
+  return { status: 'failed', reason: neverRan ? 'cannot-start' : 'check' };
+}

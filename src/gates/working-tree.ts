@@ -1,0 +1,73 @@
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { git, type GitOptions } from '../git/git.ts';
+import type { Repo } from '../git/repo.ts';
+import { onDisk, statusOf } from './look/disk.ts';
+import { SECOND } from './look/stat-index.ts';
+
+type IndexGit = (args: string[], options?: Partial<GitOptions>) => Promise<string>;
+
+const SETTINGS = ['core.splitIndex=false', 'core.ignoreStat=false', 'core.safecrlf=false', 'index.skipHash=true'];
+/** A row of `ls-files -z -t --stage --debug`. */
+const ROW = /(\S) (\d+ \w+) \d\t([^\0]*)\0 +ctime: (\d+):(\d+)\n.*\n.*\n.*\n +size: (\d+).*\n/g;
+
+/**
+ * The id of the tree that `git add -A` should make: tracked and untracked files as they are now, without ignored
+ * ones and `without`. Its objects are stored. The user's index is only read.
+ */
+export function workingTree(repo: Repo, without: string[] = []): Promise<string> {
+  return withIndex(repo, async (run, index) => {
+    const theirs = resolve(repo.root, await git(['rev-parse', '--git-path', 'index'], { cwd: repo.root }));
+    const written = statusOf(theirs)?.ctimeNs;
+    if (written !== undefined) {
+      copyFileSync(theirs, index);
+      const input = doubtful(repo.root, await run(['ls-files', '-z', '-t', '--stage', '--debug']), written);
+      if (input) await run(['update-index', '-z', '--index-info'], { input });
+    }
+    await run(['add', '--all', '--sparse']);
+    if (without.length > 0) await run(['update-index', '--force-remove', '--', ...without]);
+    return run(['write-tree']);
+  });
+}
+
+/** `tree` with these files as they are now. */
+export function amendTree(repo: Repo, tree: string, paths: string[]): Promise<string> {
+  return withIndex(repo, async (run) => {
+    // An index that comes from a tree holds no status, so git has to read each file that it is given.
+    await run(['read-tree', tree]);
+    await run(['update-index', '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
+    return run(['write-tree']);
+  });
+}
+
+/**
+ * Git misses an edit in the second of its last look, and any in a file marked `assume-unchanged` or `skip-worktree`.
+ * This gives those rows again without their status and marks, which makes git read the files.
+ */
+function doubtful(root: string, listing: string, written: bigint): string {
+  let rows = '';
+  for (const [, tag, object, path, seconds, fraction, size] of listing.matchAll(ROW)) {
+    const stats = statusOf(onDisk(root, path!));
+    const changed = BigInt(seconds!) * SECOND + BigInt(fraction!);
+    // A sparse checkout leaves files out on purpose.
+    const trusted = stats
+      ? stats.ctimeNs === changed && changed < written && stats.size === BigInt(size!)
+      : tag === 'S';
+    if (!trusted) rows += `${object} 0\t${path}\0`;
+  }
+  return rows;
+}
+
+async function withIndex(repo: Repo, work: (run: IndexGit, index: string) => Promise<string>): Promise<string> {
+  const trees = join(repo.gitDir, 'proofrun', 'trees');
+  mkdirSync(trees, { recursive: true, mode: 0o700 });
+  const folder = mkdtempSync(join(trees, 'index-'));
+  const index = join(folder, 'index');
+  const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
+  const common = { cwd: repo.root, env: { GIT_INDEX_FILE: index }, encoding: 'latin1' } as const;
+  try {
+    return await work((args, options) => git([...settings, ...args], { ...common, ...options }), index);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
