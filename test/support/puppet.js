@@ -50,7 +50,7 @@ export async function puppets() {
 
   return {
     dir,
-    argv: (name = '') => [process.execPath, PROGRAM, address, name],
+    argv: (...name) => [process.execPath, PROGRAM, address, ...name],
     command: (name = '') => `${process.execPath} ${PROGRAM} ${address} ${name}`.trim(),
     /** The next call, `{ name, pid, cwd, env, stdin }`: from the puppet or step of that name, if one is given. */
     async next(name) {
