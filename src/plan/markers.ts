@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { Refusal, type Place } from '../text/refusal.ts';
 import { isProse, type Block, type Page } from './markdown.ts';
-import { codeSpans, masked } from './spans.ts';
+import { codeSpans, masked, type Span } from './spans.ts';
 
 const KEYS = ['id', 'after', 'accept', 'accept-file', 'agent', 'role', 'on', 'modify'] as const;
 const TAGS = ['approval', 'manual', 'tests-first'] as const;
@@ -30,34 +30,46 @@ export interface Marker {
   apart: boolean;
 }
 
+const FILLER = ' \t\u00a0.,;()|';
+const PAIR = /^[a-z][\w-]* ?:(?![/:])/i;
+const TAG = /(?<![\w\]])\[([a-z][\w -]{4,12})\](?![([])/gi;
+const MAY_HOLD_MARKERS = /`\s?[\w-]{1,40} ?:|\[[a-z][\w -]{4,12}\]/i;
+
+/** Detecting, ordering and describing all ask for them. */
+const cache = new WeakMap<Page, (Marker[] | undefined)[]>();
+
 export function markersIn(page: Page, blocks: Block[]): Marker[] {
-  return blocks.flatMap((block) =>
-    isProse(block) && /`\s?[\w-]+ ?:|\[[a-z][\w -]{4,12}\]/i.test(block.text) ? markersOf(page, block) : [],
-  );
+  if (!cache.has(page)) {
+    cache.set(
+      page,
+      page.blocks.map((block) =>
+        isProse(block) && MAY_HOLD_MARKERS.test(block.text) ? markersOf(page, block) : undefined,
+      ),
+    );
+  }
+  const byBlock = cache.get(page)!;
+  const markers: Marker[] = [];
+  for (const { index } of blocks) for (const marker of byBlock[index] ?? []) markers.push(marker);
+  return markers;
 }
 
 function markersOf(page: Page, block: Block): Marker[] {
   const { text } = block;
-  const spans = codeSpans(text);
-  const pairs = spans.filter(({ code }) => /^[a-z][\w-]* ?:(?![/:])/i.test(code));
-  const tags = Array.from(masked(text, spans).matchAll(/(?<![\w\]])\[([a-z][\w -]{4,12})\](?![([])/gi), (tag) => ({
-    code: tag[1] ?? '',
-    from: tag.index,
-    to: tag.index + tag[0].length,
-  }));
-  const found = [...pairs, ...tags].sort((a, b) => a.from - b.from);
+  const candidates = candidatesIn(text);
+  const sentence = masked(text, candidates, ' ');
   const markers: Marker[] = [];
-  const sentence = masked(text, found, ' ');
   let line = block.start - 1;
-  let [lineEnd, firstWord, lastWord] = [-1, 0, 0];
+  let lineEnd = -1;
+  let firstWord = 0;
+  let lastWord = 0;
 
-  for (const { code, from, to } of found) {
+  for (const { code, from, to } of candidates) {
     while (lineEnd < from) {
-      const lineStart = lineEnd + 1;
-      lineEnd = text.indexOf('\n', lineStart);
-      if (lineEnd < 0) lineEnd = text.length;
-      const words = sentence.slice(lineStart, lineEnd).replace(/[.,;()|]/g, ' ');
-      [firstWord, lastWord] = [lineEnd - words.trimStart().length, lineStart + words.trimEnd().length];
+      firstWord = lineEnd + 1;
+      lineEnd = text.indexOf('\n', firstWord);
+      lastWord = lineEnd = lineEnd < 0 ? text.length : lineEnd;
+      while (firstWord < lastWord && FILLER.includes(sentence[firstWord]!)) firstWord++;
+      while (lastWord > firstWord && FILLER.includes(sentence[lastWord - 1]!)) lastWord--;
       line++;
     }
     const apart = from >= lastWord || from < firstWord;
@@ -66,13 +78,23 @@ function markersOf(page: Page, block: Block): Marker[] {
     const value = isTag ? '' : code.slice(name.length + 1).trim();
     const key = isTag ? TAGS.find((tag) => distance(tag, name) <= 1) : keyFor(name, value, apart);
     if (!key && (isTag || !apart)) continue;
-    const place = { file: page.file, line: line + 1, source: page.lines[line] ?? '' };
+    const source = page.lines[line] ?? '';
     // The parser strips what leads a line, so the column is counted from its end.
-    const column = place.source.trimEnd().length - text.slice(from, lineEnd).trimEnd().length + 1;
-    const at = { ...place, column: Math.max(1, column) };
+    const column = Math.max(1, source.trimEnd().length - text.slice(from, lineEnd).trimEnd().length + 1);
+    const at = { file: page.file, line: line + 1, column, source };
     markers.push({ key, value, written: text.slice(from, to), at, misspelt: key !== name, apart });
   }
   return markers;
+}
+
+/** Everything shaped like `key: value` or [tag]. */
+function candidatesIn(text: string): Span[] {
+  const spans = codeSpans(text);
+  const found = spans.filter(({ code }) => PAIR.test(code));
+  if (!text.includes('[')) return found;
+  for (const tag of masked(text, spans).matchAll(TAG))
+    found.push({ code: tag[1] ?? '', from: tag.index, to: tag.index + tag[0].length });
+  return found.sort((a, b) => a.from - b.from);
 }
 
 /** Plans are full of code such as `on: push` and `Accept: text/html`, so the place and the value count too. */

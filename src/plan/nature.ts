@@ -53,5 +53,5 @@ export function leavesTestsFailing(blocks: Block[]): boolean {
   // A Task section lists its work, so any other work after the failing run is what makes it pass.
   const works = (line: string): boolean =>
     blocks[0]?.kind === 'heading' && OTHER_WORK.test(line) && !/test|spec|assert/i.test(line);
-  return !rest.some((line) => MAKES_PASS.test(line) || passes(line) || works(line));
+  return !rest.some((line) => MAKES_PASS.test(line) || works(line)) && !rest.findLast(passes);
 }

@@ -7,22 +7,25 @@ export interface Span {
 
 /** Found here because the markdown parser gives no positions inside a paragraph. */
 export function codeSpans(text: string): Span[] {
-  if (!text.includes('`')) return [];
-  const runs = Array.from(text.matchAll(/`+/g), (run) => ({ at: run.index, width: run[0].length, closer: -1 }));
-  const nextOfWidth = new Map<number, number>();
-  for (let index = runs.length - 1; index >= 0; index--) {
-    const run = runs[index]!;
-    run.closer = nextOfWidth.get(run.width) ?? -1;
-    nextOfWidth.set(run.width, index);
-  }
   const spans: Span[] = [];
-  for (let index = 0; index < runs.length; index++) {
-    const { at, width, closer } = runs[index]!;
-    const close = runs[closer];
-    if (!close || text[at - 1] === '\\') continue;
-    const code = text.slice(at + width, close.at).replace(/\n[ \t]*/g, ' ');
-    spans.push({ code: code.trim(), from: at, to: close.at + width });
-    index = closer;
+  const unclosed: number[] = [];
+  const endOfRun = (start: number): number => {
+    while (text[start] === '`') start++;
+    return start;
+  };
+  for (let from = text.indexOf('`'); from >= 0;) {
+    const inside = endOfRun(from);
+    const width = inside - from;
+    const opens = text[from - 1] !== '\\' && !unclosed.includes(width);
+    let close = opens ? text.indexOf('`', inside) : -1;
+    while (close >= 0 && endOfRun(close) - close !== width) close = text.indexOf('`', endOfRun(close));
+    if (close >= 0) {
+      const code = text.slice(inside, close).trim();
+      spans.push({ code: code.includes('\n') ? code.replace(/\n[ \t]*/g, ' ') : code, from, to: close + width });
+    } else if (opens) {
+      unclosed.push(width);
+    }
+    from = text.indexOf('`', close >= 0 ? close + width : inside);
   }
   return spans;
 }

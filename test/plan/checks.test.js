@@ -41,6 +41,7 @@ describe('the outcome', () => {
     '4 pass, 1 fails',
     'old tests pass; the new test fails',
     'PASS except for the known flake',
+    'Tests pass, lint errors remain',
     'does not compile',
     '测试失败',
   ])('%j is failure', (outcome) => {
@@ -54,6 +55,9 @@ describe('the outcome', () => {
 test.each([
   ['Run: ´npm test´', []],
   ['Run: ´npm test´\nExpected: a table of results', []],
+  ['Run: ´python main.py´\nExpected: starts without errors', []],
+  ['Run: ´node fill.js´\nExpected: 20 rows inserted successfully', []],
+  ['Run: ´npm run build | grep -i error´\nExpected: clean', []],
   ['Add a CI job for ´npm test´', []],
   ['Do not run ´npm test´, although it passes', []],
   ['If Docker is there, run ´make e2e´ and see it pass', []],
@@ -132,14 +136,17 @@ describe.each([
      python -m pip install x, uv sync, go mod tidy, cargo install x, rm -rf build, mkdir out, sudo make test, make deploy, make test deploy,
      ./deploy.sh, bash scripts/release.sh, npm run db:migrate, python manage.py migrate, npx prisma db push, terraform apply, gofmt -w .,
      cargo fmt, ruff check --fix, npx prettier --write ., npm run lint:fix, npx jest -u, sed -i s/a/b/ x, find . -delete, npm test > out.txt,
-     test -n "$(rm x)", bash -c "rm -rf x", node -e "fs.rmSync('x')", pkill node, kubectl delete pod x, source deploy.sh`,
+     test -n "$(rm x)", bash -c "rm -rf x", node -e "fs.rmSync('x')", pkill node, tox -e release, kubectl delete pod x, source deploy.sh`,
   ],
   [
     'may never exit',
-    'npm run dev, npm start, npx vite, cargo run, uvicorn app:app, npx jest --watch, python -m http.server, npm test &',
+    'npm run dev, npm start, npx vite, cargo run, uvicorn app:app, npx jest --watch, python -m http.server, flask run, npx tsc -w, npm test &',
   ],
-  ['has a placeholder', 'pytest <file>, npm test -- {name}, pytest path/to/test.py'],
-  ['uses a path outside the workspace', 'cd /srv/shop && npm test, cd ~/shop && npm test, pytest /Users/someone/shop'],
+  ['has a placeholder', 'pytest <file>, npm test -- {name}, pytest path/to/test.py, pytest $TEST_FILE'],
+  [
+    'uses a path outside the workspace',
+    'cd /srv/shop && npm test, cd ~/shop && npm test, pytest /Users/someone/shop, cd .. && npm test',
+  ],
   ['needs a service outside the repository', 'curl localhost:3000, docker compose ps'],
   ['only displays something', 'cat a.txt, git status, wc -l a.txt'],
 ])('left because it %s:', (reason, commands) => {

@@ -31,6 +31,7 @@ const SEARCH = /^(git )?([ef]?grep|rg) /;
 const FILTER = /^(head|tail|cat|tee|less|more|sort|uniq|grep -[a-zA-Z]*v[a-zA-Z]*)(\s|$)/;
 
 export function judge({ command, expects, setting = [] }: Occurrence): Ruling[] {
+  if (expects === 'failure') return [{ command, reason: EXPECTED_TO_FAIL }];
   const line = [...setting, command.replace(/^\(([^()]*)\)$/, '$1').trim()].join(' && ');
   const unfitness = unfit(line);
   if (unfitness) return [{ command, reason: objectionTo(callsIn(command.slice(0, 200)).slice(0, 1)) ?? unfitness }];
@@ -46,15 +47,18 @@ export function judge({ command, expects, setting = [] }: Occurrence): Ruling[] 
     else kept.push(pipeline);
   }
   const calls = kept.flat();
-  const inverted = calls.some(
-    ({ text }) =>
-      (expects === 'nothing' && SEARCH.test(text)) ||
-      (masking && (SEARCH.test(text) || /^(test|\[+|exit) /.test(text))),
-  );
+  const inverted = calls.some((call) => mayRightlyFail(call, expects, masking));
   const reason = doubt(mainEffect(calls), expects, inverted);
   if (reason) return [{ command, reason: left[0]?.reason ?? reason }];
   // After a semicolon the earlier status would be lost.
   return [{ command: kept.map(joined).join(' && ') }, ...left];
+}
+
+/** A search exits with 1 when it finds nothing, which may be just what the plan wants. */
+function mayRightlyFail({ text, joint }: Call, expects: Occurrence['expects'], masking: boolean): boolean {
+  if (!SEARCH.test(text)) return masking && /^(test|\[+|exit) /.test(text);
+  const seeksFaults = joint === '|' && /error|warn|fail/i.test(text) && !/pass|ok|succe/i.test(text);
+  return masking || expects === 'nothing' || seeksFaults;
 }
 
 function objectionTo(calls: Call[]): string | undefined {
@@ -73,8 +77,9 @@ function unfit(line: string): string | undefined {
   if (line.length >= LONGEST_COMMAND) return 'too long to read as one command';
   const bare = unquoted(line);
   if (/\n|<<|(^|[;&]\s*)(for|while|until|if|case)\s/.test(bare)) return 'is a script, not one command';
-  if (PLACEHOLDER.test(/\b(grep|rg|node|python3?)\b/.test(bare) ? bare : line)) return 'has a placeholder';
-  if (/(^|[\s;&(])(cd|pushd)\s+["']?([/~$]|[A-Z]:|\.\.\/)/.test(line) || OUTSIDE.test(line))
+  if (PLACEHOLDER.test(/\b(grep|rg|node|python3?)\b/.test(bare) ? bare : line) || hasUnsetVariable(line))
+    return 'has a placeholder';
+  if (/(^|[\s;&(])(cd|pushd)\s+["']?([/~$]|[A-Z]:|\.\.)/.test(line) || OUTSIDE.test(line))
     return 'uses a path outside the workspace';
   if (/(?<![&>|])&(?![&>])/.test(bare)) return OBJECTIONS.serves;
   if (/['"]/.test(bare) || /[()]/.test(bare.replace(/\$\([^()]*\)/g, ''))) return 'is not a plain command';
@@ -83,6 +88,14 @@ function unfit(line: string): string | undefined {
     (match) => match[1] ?? match[2] ?? '',
   );
   return objectionTo(inner.flatMap(callsIn));
+}
+
+function hasUnsetVariable(line: string): boolean {
+  const names = Array.from(
+    line.replace(/'[^']*'/g, '').matchAll(/\$\{?([A-Z_]{2,})\b(?!:-)/g),
+    (match) => match[1] ?? '',
+  );
+  return names.some((name) => !/^(PWD|HOME|\w*PATH)$/.test(name) && !line.includes(`${name}=`));
 }
 
 /** The line without what would hide its exit status: a last `|| echo`, and pipes that only trim the output. */
@@ -103,7 +116,6 @@ function pipelinesOf(line: string): { pipelines: Call[][]; masking: boolean } {
 }
 
 function doubt(effect: Effect, expects: Occurrence['expects'], inverted: boolean): string | undefined {
-  if (expects === 'failure') return EXPECTED_TO_FAIL;
   if (expects === 'hedged') return 'optional or conditional';
   if (effect === 'displays' || effect === 'prepares') return 'only displays something';
   if (inverted) return 'may be meant to find nothing';

@@ -1,7 +1,7 @@
 import type { Block } from '../markdown.ts';
 import { expectationOf, isRun, REACH, type Surroundings } from './expectation.ts';
 import type { Occurrence } from './judge.ts';
-import { sentencesOf, type Sentence } from './sentences.ts';
+import { mayHoldCommand, sentencesOf, type Sentence } from './sentences.ts';
 import { folderIn, RUN } from './wording.ts';
 
 /** A line of a fence that the lines below it rely on. */
@@ -10,7 +10,7 @@ const MOST_SETTINGS = 8;
 
 /** Every command in `blocks`, in order. `usually` is what to expect of one when the words around it say nothing. */
 export function occurrencesIn(blocks: Block[], usually?: Occurrence['expects']): Occurrence[] {
-  if (!blocks.some(({ kind, text }) => kind === 'fence' || /`|run\W*:/i.test(text))) return [];
+  if (!blocks.some(mayHoldCommand)) return [];
   const found: Occurrence[] = [];
   let setting: string[] = [];
   let fence: Block | undefined;

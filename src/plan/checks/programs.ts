@@ -45,7 +45,7 @@ const CHANGING =
   upgrade bump sync tidy fix write apply upload send merge archive restore import link tag kill stop restart down provision
  backfill dump fetch pull download convert rename move copy insert save login prep prepare record`);
 const REWRITING = oneOf('update fix write record setup seed clean reset generate and');
-const SERVING = oneOf('dev serve server runserver start watch preview up storybook daemon');
+const SERVING = oneOf('dev serve server runserver start watch preview up storybook daemon ui');
 const CHANGING_FLAG =
   /^--?(fix(-only)?|write|apply|in-place|delete|exec(dir)?|bless|auto-?correct(-all)?|(snapshot-)?update(-?snapshots?)?|push)(=(?!false).*)?$/i;
 const SERVING_FLAG = /^--(watch(All)?|ui|reload|serve|interactive|open)(=true)?$/;
@@ -54,6 +54,8 @@ const VALUE_FLAG =
   /^(--(filter|prefix|workspace|cwd|dir|directory|project|manifest-path|import|require|loader|tests)|-[CFfpw]|-pl|workspace)$/;
 const WRITING_CODE =
   /\b(write\w*|append\w*|unlink\w*|rm\w*|remove\w*|delete|drop|mkdir\w*|makedirs|rename\w*|copy\w*|dump|save|commit|push|install|system|exec\w*|spawn\w*|subprocess|listen|mv|cp|touch|publish|deploy)\b|["'][wa]b?["']/i;
+
+const SERVING_CALL = /^(flask run|rails s|php -S|tsc( \S+)* -w|vitest (watch|dev))( |$)/;
 
 export function effectOf(call: Call): Effect {
   const [path = '', ...args] = unwrapped(call.words);
@@ -69,15 +71,22 @@ export function effectOf(call: Call): Effect {
     return 'changes';
   if (/^(test|\[\[?)$/.test(path)) return 'verifies';
   if (PROBES.test(path)) return 'probes';
-  if (DISPLAYS.test(program)) return 'displays';
+  if (DISPLAYS.test(program)) return program === 'awk' && /system|>/.test(call.text) ? 'changes' : 'displays';
   if (CHANGERS.test(program)) return 'changes';
   if (REMOTES.test(program)) return args.some((arg) => CHANGING.test(arg)) ? 'changes' : 'reaches out';
-  if (SERVERS.test(program) || args.some((arg) => SERVING_FLAG.test(arg))) return 'serves';
+  if (
+    SERVERS.test(program) ||
+    SERVING_CALL.test([program, ...args].join(' ')) ||
+    args.some((arg) => SERVING_FLAG.test(arg))
+  )
+    return 'serves';
   if (FORMATTERS.test(program)) return args.some((arg) => LOOKING_FLAG.test(arg)) ? 'verifies' : 'changes';
   // In a JavaScript test runner, -u rewrites the snapshots.
   if (/^(jest|vitest|playwright|npm|pnpm|yarn|bun)$/.test(program) && args.includes('-u')) return 'changes';
-  if (VERIFIERS.test(program))
-    return /^(watch|dev)$/.test(args[0] ?? '') || (program === 'tsc' && args.includes('-w')) ? 'serves' : 'verifies';
+  // These run whatever they are given.
+  if (/^(tox|nox|xcodebuild)$/.test(program) && args.some((arg) => arg !== 'clean' && CHANGING.test(arg)))
+    return 'changes';
+  if (VERIFIERS.test(program)) return 'verifies';
   if (INTERPRETERS.test(program)) return scriptEffect(program, args);
   if (DISPATCHERS.test(program)) return subcommandEffect(program, args);
   return ownEffect(program, args);
@@ -115,8 +124,9 @@ function nameOf(path: string): string {
 }
 
 function unwrapped(words: string[]): string[] {
-  const wrapper = WRAPPER.exec(words.map((word) => word.replace(/\s/g, '_')).join(' '))?.[0] ?? '';
-  return words.slice(wrapper.split(' ').length - 1);
+  if (words.length < 2) return words;
+  const wrapper = WRAPPER.exec(words.map((word) => word.replaceAll(' ', '_')).join(' '))?.[0];
+  return wrapper ? words.slice(wrapper.split(' ').length - 1) : words;
 }
 
 function operands(args: string[]): string[] {
@@ -199,7 +209,13 @@ function nameEffect(name: string, args: string[]): Effect {
   const isTestFile = /^test_\w+\.\w+$|[._](test|spec)\.\w+$/.test(name);
   const changing = /^(test|check|verify)/.test(name) ? REWRITING : CHANGING;
   if (!isTestFile && words.some((word) => changing.test(word))) return 'changes';
-  if (!isTestFile && words.some((word) => SERVING.test(word) && !(isCheck && word === 'server'))) return 'serves';
+  if (
+    !isTestFile &&
+    words.some(
+      (word) => SERVING.test(word) && !(isCheck && word === 'server') && (word !== 'ui' || /^test.*:ui$/.test(name)),
+    )
+  )
+    return 'serves';
   return isTestFile || words.some((word) => VERIFYING.test(word)) ? 'verifies' : 'unknown';
 }
 

@@ -1,7 +1,7 @@
 import type { Block } from '../markdown.ts';
 import { codeSpans, masked } from '../spans.ts';
 import { looksLikeCommand } from './programs.ts';
-import { callsIn, scriptLines } from './shell.ts';
+import { scriptLines } from './shell.ts';
 import { EXPECTED, RUN } from './wording.ts';
 
 /** A sentence of a step, or a line of one of its shell fences. */
@@ -18,58 +18,84 @@ export interface Sentence {
 const SHELLS = /^(bash|sh|shell|zsh|console|shell-session|terminal)$/;
 const LABEL = new RegExp(`(?<![\\p{L}\\d])${EXPECTED.source}`, 'iu');
 const BREAK = new RegExp(
-  String.raw`(?<=[.!?]\*{0,2})(?<!\b(?:e\.g|i\.e|etc|\d)\.) (?=[\p{Lu}\x60*])|(?<=。)|(?<=[.:!*])\n|(?<=\x60)\n(?=[\p{Lu}\x60])|\n(?=[*_]|[\p{L} ]{1,20}[:：])|, (?=(?:and )?then\b)|(?<=;) |(?<=\)), `,
+  [
+    String.raw` (?<=[.!?]\*{0,2} )(?<!\b(?:e\.g|i\.e|etc|\d)\. )(?=[\p{Lu}\x60*])|。`,
+    // A wrapped line goes on, unless it ends like a sentence or the next begins like one.
+    String.raw`\n(?:(?<=[.:!*]\n)|(?<=\x60\n)(?=[\p{Lu}\x60])|(?=[*_]|[\p{L} ]{1,20}[:：]))`,
+    String.raw`, (?:(?=(?:and )?then\b)|(?<=\), ))|; `,
+  ].join('|'),
   'gu',
 );
+const PROSE_WORD =
+  /`|[\w)]\.$|\s(the|that|sure|should|must|is|are|and|with|to|for|in|shows?|returns?|pass(es)?|succeeds|[—–]|-)(\s|$)/;
 const AUTHORING =
   /^\W*(step \d+\W+)?(create|write|add|append|insert|replace|update|put|paste|document|change)\b|\b(example|usage|contents?)\b/i;
+
+/** Most steps name no command, and need no closer reading. */
+export function mayHoldCommand({ kind, language = '', text }: Block): boolean {
+  if (kind === 'fence') return language === '' || SHELLS.test(language);
+  return (
+    /run\W{0,4}:/i.test(text) || codeSpans(text).some(({ code, from }) => isCommand(code) || isIntroduced(text, from))
+  );
+}
 
 export function sentencesOf(blocks: Block[]): Sentence[] {
   const sentences: Sentence[] = [];
   for (const block of blocks) {
     const before = sentences.at(-1);
     if (block.kind === 'comment') continue;
-    const isAnswer = before?.role === 'expected' && before.text.trim() === '' && before.commands.length === 0;
-    if (isAnswer && block.kind !== 'heading' && block.box === undefined) before.text = before.words = block.text;
-    else
-      for (const sentence of block.kind === 'fence' ? fenceLines(block, before) : proseLines(block))
-        sentences.push(sentence);
+    // "Expected:" may stand alone above the output.
+    if (before?.role === 'expected' && before.text === '' && block.kind !== 'heading' && block.box === undefined) {
+      before.text = before.words = block.text;
+      continue;
+    }
+    for (const sentence of block.kind === 'fence' ? fenceLines(block, before) : proseLines(block))
+      sentences.push(sentence);
   }
   return sentences;
 }
 
 function proseLines(block: Block): Sentence[] {
-  const { text } = block;
-  const prose = masked(text);
-  const cuts = Array.from(prose.matchAll(BREAK), (cut) => cut.index);
-  const pieces = [0, ...cuts].flatMap((from, index) => {
-    const to = cuts[index] ?? text.length;
-    const label = LABEL.exec(prose.slice(from, to));
-    if (!label) return [{ text: text.slice(from, to), labelled: false }];
-    const lead = { text: text.slice(from, from + label.index), labelled: false };
-    const outcome = { text: text.slice(from + label.index + label[0].length, to).replace(/^\*+/, ''), labelled: true };
-    return /[\p{L}`]/u.test(lead.text) ? [lead, outcome] : [outcome];
-  });
-  return pieces.map((piece, index): Sentence => {
-    const sentence = piece.text.replace(/\s+/g, ' ').trim();
-    if (piece.labelled) return { text: sentence, words: sentence, commands: [], role: 'expected', block };
-    const spans = codeSpans(sentence);
-    const words = masked(sentence, spans).replace(/`+/g, '`');
-    // After "Run:", even a program that we have never heard of is a command.
-    const introduced = (from: number): boolean =>
-      from < 40 && /^(\W*run|.*[:：])\W*$/i.test(sentence.slice(0, from)) && RUN.test(sentence.slice(0, from));
-    const commands = spans
-      .filter(
-        ({ code, from }) => isCommand(code) || (introduced(from) && /^([a-z./][\w./-]*\s|true$|false$)/.test(code)),
-      )
-      .map(({ code }) => code.replace(/^\$ /, ''));
-    const bare = spans.length === 0 ? /^\W*run\W*:[* ]*(.+)$/i.exec(sentence)?.[1] : undefined;
-    if (bare && isBareCommand(bare)) return { text: sentence, words: 'Run:', commands: [bare], role: 'plain', block };
-    const opens =
-      index === 0 &&
-      (block.kind === 'heading' || block.box !== undefined || /^(\*\*(?!run\W*\*)|step \d)/i.test(sentence));
-    return { text: sentence, words, commands, role: opens ? 'title' : 'plain', block };
-  });
+  const prose = masked(block.text);
+  const sentences: Sentence[] = [];
+  for (let from = 0; from < prose.length;) {
+    BREAK.lastIndex = from;
+    const to = BREAK.test(prose) ? BREAK.lastIndex : prose.length;
+    const piece = prose.slice(from, to);
+    const label = /[:：]/.test(piece) ? LABEL.exec(piece) : null;
+    const lead = piece.slice(0, label?.index);
+    if (!label || /[\p{L}`]/u.test(lead))
+      sentences.push(statement(block, block.text.slice(from, from + lead.length), lead, from === 0));
+    if (label) {
+      const outcome = block.text
+        .slice(from + lead.length + label[0].length, to)
+        .replace(/^[*_]+/, '')
+        .trim();
+      sentences.push({ text: outcome, words: outcome, commands: [], role: 'expected', block });
+    }
+    from = to;
+  }
+  return sentences;
+}
+
+function statement(block: Block, text: string, prose: string, isFirst: boolean): Sentence {
+  const words = prose.replace(/`{2,}/g, '`').replaceAll('\n', ' ').trim();
+  const commands = codeSpans(text)
+    .filter(
+      ({ code, from }) =>
+        isCommand(code) || (/^([a-z./][\w./-]*\s|true$|false$)/.test(code) && isIntroduced(text, from)),
+    )
+    .map(({ code }) => code.replace(/^\$ /, ''));
+  const bare = commands.length === 0 ? /^\W{0,4}run\W{0,4}:[* ]*(.+)/i.exec(words)?.[1] : undefined;
+  if (bare && isBareCommand(bare)) return { text, words: 'Run:', commands: [bare], role: 'plain', block };
+  const opens = block.kind === 'heading' || block.box !== undefined || /^(\*\*(?!run\W{0,2}\*)|step \d)/i.test(words);
+  return { text, words, commands, role: isFirst && opens ? 'title' : 'plain', block };
+}
+
+/** After "Run:", even a program that we have never heard of is a command. */
+function isIntroduced(text: string, from: number): boolean {
+  const lead = text.slice(Math.max(0, from - 40), from);
+  return /(\brun|[:：])[* ]*$/i.test(lead) && RUN.test(lead);
 }
 
 function fenceLines(block: Block, before: Sentence | undefined): Sentence[] {
@@ -94,16 +120,19 @@ function fenceLines(block: Block, before: Sentence | undefined): Sentence[] {
 }
 
 function isCommand(code: string): boolean {
-  return looksLikeCommand(callsIn(code.slice(0, 200).replace(/^(\$ |\()/, ''))[0]?.words ?? []);
+  return (
+    /^[a-z.$([!]|^[A-Z_]+=/.test(code) &&
+    looksLikeCommand(
+      code
+        .slice(0, 200)
+        .replace(/^(\$ |\()/, '')
+        .replace(/=("[^"]*"|'[^']*')/g, '=_')
+        .split(/\s+/),
+    )
+  );
 }
 
 /** Without backticks, "make sure that it builds" must not pass for a call to make. */
 export function isBareCommand(line: string): boolean {
-  const words = line.replace(/'[^']*'|"[^"]*"/g, '');
-  return (
-    isCommand(line) &&
-    !/`|[\w)]\.$|\s(the|that|sure|should|must|is|are|and|with|to|for|in|shows?|returns?|pass(es)?|succeeds|[—–]|-)(\s|$)/.test(
-      words,
-    )
-  );
+  return isCommand(line) && !PROSE_WORD.test(line.replace(/'[^']*'|"[^"]*"/g, ''));
 }

@@ -21,7 +21,7 @@ const NO_FAULTS = new RegExp(
 );
 const REPAIRS = new RegExp(String.raw`\b(?:fix|resolve|address)(?:ing)? [^.;)]{0,60}?\b${FAULTS}`, 'gi');
 const EXCEPTION =
-  /\b(?:but|except|while|although|apart from|other than|still|reports?|(?:will|should|others?|new \w+) fail)\b.*|\b[1-9]\d* (?:[\w-]+ ){0,2}(?:fail|errors\b).*|[,;] (?:[\w`-]+ ){1,4}fails?\W*$/i;
+  /\b(?:but|except|while|although|apart from|other than|still|reports?|(?:will|should|others?|new \w+) fail)\b.*|\b[1-9]\d* (?:[\w-]+ ){0,2}(?:fail|errors\b).*|[,;] (?:[\w`-]+ ){1,4}fails?\W*$|\b(?:errors?|failures?) (?:remain|are expected)/i;
 /** Talk of failure that does not expect one. */
 const ASIDES =
   /\b(?:if|or any) [^.;)]{0,80}|\b(?:previously|formerly|was|were) (?:fail\w+|red)|\bfail\w+ (?:\w+ ){0,4}now\b|\bfail-\w+|\b(?:error|failure)[ -](?:handling|cases?|paths?|messages?)|\bred ?(?:→|->|to) ?green/gi;
@@ -30,6 +30,9 @@ const FAILURE =
 /** In a line that only describes the output, these mean failure too. */
 const FAULTY_OUTPUT =
   /errors?\b|exception\b|\bpanic|\bundefined\b|\bnot (?:defined|found|exist)|\bcannot\b|\bunresolved\b|\bmissing\b|\bno (?:module|such)\b|ошибк|错误|エラー|오류|\berreur|\bfehler/i;
+/** A program that succeeds in this way is doing something, not checking it. */
+const SIDE_EFFECT =
+  /^(?!\W*pass).*\b(starts|started|listening|launches|running (?:on|at)|created|written|generated|deployed|published|installed|applied|inserted|deleted|uploaded|migrated)\b/i;
 const NOTHING =
   /\bno (?:\w+ )?(?:output|match|results?|hits?|occurrences?|references?|lines?)|\b(?:nothing|empty)\b|\b(?:zero|0) (?:match|results?|hits?|lines?)|\b(?:returns?|outputs?|prints?) 0\b|[无無]输出|пуст/i;
 const VERIFY =
@@ -37,18 +40,19 @@ const VERIFY =
 
 /** `describesOutput` is for the words after a label such as "Expected:". */
 export function expectationIn(words: string, describesOutput = false): Expectation | undefined {
-  const text = words.slice(0, 600).replace(/[*_]/g, ' ');
+  const text = words.slice(0, 600).replace(/[*_\n]/g, ' ');
   const rest = text.replace(NO_FAULTS, ' ok ').replace(REPAIRS, ' ok ').replace(ASIDES, ' ');
   const [opening = ''] = rest.split(/[,(;:—–]|\. | - /, 1);
+  const success = SIDE_EFFECT.test(rest) ? 'verify' : 'success';
   if (describesOutput && SUCCESS.test(opening) && !FAILURE.test(opening) && !FAULTY_OUTPUT.test(opening)) {
     // What follows "PASS" mostly explains it, and may well speak of failures and errors.
     const exception = EXCEPTION.exec(rest)?.[0] ?? '';
     if (FAILURE.test(exception) || FAULTY_OUTPUT.test(exception) || exception.startsWith('except')) return 'failure';
-    return NOTHING.test(rest) ? 'nothing' : 'success';
+    return NOTHING.test(rest) ? 'nothing' : success;
   }
   if (FAILURE.test(rest) || (describesOutput && FAULTY_OUTPUT.test(rest))) return 'failure';
   if (NOTHING.test(rest)) return 'nothing';
-  if (SUCCESS.test(rest)) return 'success';
+  if (SUCCESS.test(rest)) return success;
   return !describesOutput && VERIFY.test(rest) ? 'verify' : undefined;
 }
 

@@ -50,8 +50,21 @@ export function listSteps(page: Page): Draft[] {
     const previous = drafts.at(-1)?.blocks[0];
     const continues = block.kind === 'item' && previous?.kind === 'item' && previous.heading === block.heading;
     if (!(continues && isBullet(block) && isBullet(previous))) stage++;
-    const draft = { page, blocks, start: block.start, end, title: block.text, done: isTicked(block), stage, continues };
-    drafts.push({ ...draft, under: trail(block), ...placement(page, markers) });
+    const { id, after } = placement(page, markers);
+    const { start, text: title } = block;
+    drafts.push({
+      page,
+      blocks,
+      start,
+      end,
+      id,
+      title,
+      under: trail(block),
+      done: isTicked(block),
+      stage,
+      continues,
+      after,
+    });
   }
   return drafts;
 }
