@@ -41,7 +41,7 @@ export interface Page {
 
 const MAX_NESTING = 100;
 /** `[P]` in a legend and `[1]` in a citation are no boxes, and neither is the link `[x](url)`. */
-const BOX = /^\[([ \u00a0\u3000xX~/!?>-]?)\](?!\([^)\s]{2,}\))(?:\\?\*(?=\s))?\s*/;
+const BOX = /^\[([ \u3000xX~/!?>-]?)\](?!\([^)\s]{2,}\))(?:\\?\*(?=\s))?\s*/;
 
 // In the bundle, the default export of an on-demand library arrives wrapped in its module.
 const MarkdownIt = (markdownIt as { default?: typeof markdownIt }).default ?? markdownIt;
@@ -56,7 +56,8 @@ export function parsePage({ path, text, finished = false }: Source): Page {
   const bodyStart = frontMatterLength(lines);
   const frontMatter = lines.slice(1, Math.max(1, bodyStart - 1)).join('\n');
   const page: Page = { file: path, lines, frontMatter, finished, blocks: [], warnings: [] };
-  const body = mendFences(lines.map((line, index) => (index < bodyStart ? '' : line)));
+  // Text that was pasted from a web page has no-break spaces, which markdown would not take for spaces.
+  const body = mendFences(lines.map((line, index) => (index < bodyStart ? '' : line.replaceAll('\u00a0', ' '))));
   for (const { line, message } of body.problems) warn(page, line, message);
   const tokens = parser.parse(body.lines.join('\n'), {});
   let parent: Block | undefined;

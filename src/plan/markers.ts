@@ -30,7 +30,7 @@ export interface Marker {
   apart: boolean;
 }
 
-const FILLER = ' \t\u00a0.,;()|';
+const FILLER = ' \t.,;()|';
 const PAIR = /^[a-z][\w-]* ?:(?![/:])/i;
 const TAG = /(?<![\w\]])\[([a-z][\w -]{4,12})\](?![([])/gi;
 const MAY_HOLD_MARKERS = /`\s?[\w-]{1,40} ?:|\[[a-z][\w -]{4,12}\]/i;

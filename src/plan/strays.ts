@@ -4,7 +4,7 @@ import { markersIn } from './markers.ts';
 import { taskHeading } from './task-heading.ts';
 
 const BROKEN_BOX = /^(?:(?:[-*+•–]|\d+[.)])\s*)?(?:\[ {0,3}[xX✓✔]? {0,3}\](?![(:[])|[☐☑☒])\s*\S/;
-const BROKEN_ITEM = /^(?:\d{1,3}[.)](?:\s|(?=\p{L}))|[•–] |-(?=\p{Lu}|\u00a0))/u;
+const BROKEN_ITEM = /^(?:\d{1,3}[.)](?:\s|(?=\p{L}))|[•–] |-(?=\p{Lu}))/u;
 const LEADING_ID = /^(\[.{1,2}\]|[*~]*(T\d{2,}|\d+\.\d*)[*~:]*) /;
 
 /** Warns of whatever looks like a step and was not read as one. `taken` marks the lines of the steps. */

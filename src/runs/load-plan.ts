@@ -66,7 +66,9 @@ function readSources(paths: string[]): Source[] {
     }
     const bytes = readFileSync(path);
     if (!isUtf8(bytes) || bytes.includes(0)) {
-      throw new Refusal(`${shown(path)} is not UTF-8 text`, { hint: 'Save it as UTF-8.' });
+      throw new Refusal(`${shown(path)} is not UTF-8 text${bytes.includes(0) ? ': it has NUL bytes' : ''}`, {
+        hint: 'Save it as UTF-8.',
+      });
     }
     const finished = path.endsWith('PLAN.md') && existsSync(path.replace(/PLAN\.md$/, 'SUMMARY.md'));
     return { path, text: bytes.toString(), ...(finished && { finished }) };

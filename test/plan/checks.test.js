@@ -133,7 +133,7 @@ describe.each([
   [
     'may change things',
     `git commit -m x, git -C web push, git reset --hard, gh pr create, npm publish, npm install, npm ci, yarn add x, pip install -e .,
-     python -m pip install x, uv sync, go mod tidy, cargo install x, rm -rf build, mkdir out, sudo make test, make deploy, make test deploy,
+     python -m pip install x, uv sync, go mod tidy, cargo install x, rm -rf build, mkdir out, sudo make test, make deploy, make test deploy, make clean test, npm run test:deploy,
      ./deploy.sh, bash scripts/release.sh, npm run db:migrate, python manage.py migrate, npx prisma db push, terraform apply, gofmt -w .,
      cargo fmt, ruff check --fix, npx prettier --write ., npm run lint:fix, npx jest -u, sed -i s/a/b/ x, find . -delete, npm test > out.txt,
      test -n "$(rm x)", bash -c "rm -rf x", node -e "fs.rmSync('x')", pkill node, tox -e release, kubectl delete pod x, source deploy.sh`,

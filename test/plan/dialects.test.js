@@ -23,6 +23,7 @@ describe.each(['superpowers', 'ralphex', 'spec-kit', 'kiro', 'openspec', 'plain'
     ['tabs', (text) => text.replace(/^( {2})+(?=- )/gm, (indent) => '\t'.repeat(indent.length / 2))],
     ['* bullets', (text) => text.replace(/^( *)- \[/gm, '$1* [')],
     ['+ bullets and [X]', (text) => text.replace(/^( *)- \[/gm, '$1+ [').replaceAll('[x]', '[X]')],
+    ['no-break spaces', (text) => text.replace(/^(- |1\. |#).*/gm, (line) => line.replaceAll(' ', '\u00a0'))],
     ['trailing spaces', (text) => text.replaceAll('\n', '  \n')],
     ['front matter', (text) => (text.startsWith('---') ? text : `---\ntags:\n- [ ] no\n---\n${text}`)],
   ])('reads the same with %s', (_, resave) => {
@@ -55,6 +56,12 @@ test.each([
   ['> REQUIRED SUB-SKILL\n\n### Tehtävä 4: Malli', '4'],
 ])('%j is task %s', (heading, id) => {
   expect(graph(read(`## Task Overview\n## Task a day\n${heading}\n- [ ] work`))).toEqual({ [id]: '' });
+});
+
+test('a heading that groups tasks, or is only about one, is no step', () => {
+  const plan = read('## Iteration 1: Core\nWhy.\n### Task 1: A\n### Task 2: B\n### Task 2 notes');
+  expect(graph(plan)).toEqual({ 1: '', 2: '1' });
+  expect(warnings(plan)).toEqual(['5: "Task 2 notes" is not read as a step']);
 });
 
 test('ralphex: validation commands check every step from the one that creates their paths', () => {

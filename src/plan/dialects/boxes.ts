@@ -9,7 +9,8 @@ export interface Leaf extends Draft {
 
 const NUMBER = String.raw`\d+(?:\.\d+)*(?:\.?[a-z](?![\w-]))?`;
 const ID = new RegExp(
-  String.raw`^[*_~[\x60]*(?:[Tt]ask )?(T(?:-[A-Z]+-?|-)?\d+[A-Za-z]{0,2}(?:[.-]\d+)*|[A-Z]{1,5}-\d+[a-z]?|\d+\.${NUMBER}|${NUMBER}(?=[.):]|\*\*))(?![A-Za-z\d%])[*_~\]\x60.):：]*\s*`,
+  String.raw`^(?:(?:\[(?:P|US\d+)\]|\p{Extended_Pictographic}\uFE0F?) ){0,3}[*_~[\x60]*(?:[Tt]ask )?(T(?:-[A-Z]+-?|-)?\d+[A-Za-z]{0,2}(?:[.-]\d+)*|[A-Z]{1,5}-\d+[a-z]?|\d+\.${NUMBER}|${NUMBER}(?=[.):]|\*\*))(?![A-Za-z\d%])[*_~\]\x60.):：]*\s*`,
+  'u',
 );
 const PARALLEL = /\[P\]|\(P\)/;
 const LONGEST_PARENT = 2000;

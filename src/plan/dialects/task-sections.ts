@@ -3,7 +3,10 @@ import { blocksFrom, isTicked, trail, type Block, type Page } from '../markdown.
 import { taskHeading } from '../task-heading.ts';
 
 export function taskHeadings(page: Page, anyWord = false): Block[] {
-  return page.blocks.filter(({ kind, text }) => kind === 'heading' && taskHeading(text, anyWord));
+  const headings = page.blocks.filter(({ kind, text }) => kind === 'heading' && taskHeading(text, anyWord));
+  // Among "Task 1: Model" and "Task 2: Route", "Task 2 notes" is only about a task.
+  const punctuated = headings.filter(({ text }) => /[:：(–—]|[\d][.)] | - /.test(text.slice(0, 40)));
+  return punctuated.length > headings.length / 2 ? punctuated : headings;
 }
 
 /** One step for each Task heading, in a chain. It is done when it has boxes and all are ticked. */
@@ -19,7 +22,8 @@ export function taskSections(page: Page): Draft[] {
     );
     const end = closer?.start ?? next?.start ?? page.lines.length;
     const blocks = blocksFrom(page, heading, end);
-    if (blocks.length === 1 && next?.heading === heading) return [];
+    const isGroup = next?.heading === heading && blocks.every(({ kind }) => kind === 'heading' || kind === 'paragraph');
+    if (isGroup) return [];
     const boxes = blocks.filter((block) => block.box !== undefined && !block.quoted);
     const { id, title } = taskHeading(heading.text, anyWord)!;
     const done = boxes.length > 0 && boxes.every(isTicked);
