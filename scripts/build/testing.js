@@ -10,8 +10,15 @@ const OUT = 'dist/testing';
 
 const common = { entryPoints: [ENTRY], bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 
+/** The two tools for users' own tests: the library, and the program that reads test files for the audit. */
 export async function buildTesting() {
   await Promise.all([
+    build({
+      ...common,
+      entryPoints: ['src/timeouts/reader.ts'],
+      outfile: 'dist/timeouts.cjs',
+      external: ['oxc-parser'],
+    }),
     build({ ...common, format: 'esm', outdir: OUT }),
     build({ ...common, format: 'cjs', outdir: `${OUT}/cjs` }),
     writeDeclarations(),

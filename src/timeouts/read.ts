@@ -1,0 +1,59 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Reading, Request } from './reading.ts';
+
+/** No file takes a second, so this only ends a reader that is stuck. */
+const SILENCE_MS = 60_000;
+
+export type Job = Request & { crashers: string[] };
+
+/** The reader announces each parse before it starts and after it ends, so that a crash has a culprit. */
+export type Message = { parsing: string | null } | Reading;
+
+/**
+ * Reads the files' tests, in order. The parser is native code that deep nesting can crash,
+ * so it runs in a process of its own, which is started again after the file that killed it.
+ */
+export async function readTests(request: Request): Promise<Reading[]> {
+  const readings: Reading[] = [];
+  const crashers: string[] = [];
+  while (readings.length < request.files.length) {
+    const files = request.files.slice(readings.length);
+    const { messages, complaint } = await runReader({ ...request, files, crashers });
+    if (messages.length === 0) throw new Error(`the JavaScript parser did not start: ${complaint}`);
+    let parsing: string | null = null;
+    for (const message of messages) {
+      if ('parsing' in message) parsing = message.parsing;
+      else readings.push(message);
+    }
+    const stuck = request.files[readings.length];
+    if (parsing !== null) crashers.push(parsing);
+    else if (stuck)
+      readings.push({ file: stuck, error: 'it crashed the reader', tests: [], budgets: [], settings: [] });
+  }
+  return readings;
+}
+
+async function runReader(job: Job): Promise<{ messages: Message[]; complaint: string }> {
+  const home = dirname(createRequire(__filename).resolve('proofrun/package.json'));
+  // An empty environment, because NODE_OPTIONS could load the project's code.
+  const reader = spawn(process.execPath, [join(home, 'dist/timeouts.cjs')], { env: {} });
+  const watchdog = setTimeout(() => reader.kill('SIGKILL'), SILENCE_MS);
+  try {
+    const ended = once(reader, 'close');
+    let output = '';
+    reader.stdin?.on('error', () => {}).end(JSON.stringify(job));
+    reader.stdout?.setEncoding('utf8').on('data', (chunk: string) => {
+      output += chunk;
+      watchdog.refresh();
+    });
+    const [complaint] = await Promise.all([reader.stderr ? text(reader.stderr) : '', ended]);
+    const lines = output.split('\n').slice(0, -1);
+    return { messages: lines.map((line) => JSON.parse(line) as Message), complaint: complaint.trim() };
+  } finally {
+    clearTimeout(watchdog);
+  }
+}
