@@ -34,7 +34,7 @@ export function sandboxFor(
     ...policy.hidden.map((path) => resolve(path)).filter((path) => !shown.has(path)),
   ];
 
-  const needed = [...program, ...neededFromTmp(who, env, hidden), ...(env.PATH?.split(':').filter(isAbsolute) ?? [])];
+  const needed = [...program, ...neededFromTmp(site, who, env), ...(env.PATH?.split(':').filter(isAbsolute) ?? [])];
   const readable = [
     ...[site.checkout, site.store].filter((path) => !writable.includes(path)),
     site.gitDir,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { isAgentMarker, isModelKey } from '../agents/footprint.ts';
+import { isInspection } from '../conventions/guard.ts';
 import { isWithin, realName } from '../process/paths.ts';
 import type { Env, Occupant, Site } from './site.ts';
 
@@ -13,9 +14,9 @@ const POINTS_AWAY = [
   // Set by `npx proofrun` or `npm run`, to describe the package that it was started in.
   /^(INIT_CWD|npm_config_local_prefix|npm_package_\w+|npm_lifecycle_\w+|PNPM_SCRIPT_SRC_DIR|PROJECT_CWD)$/,
 ];
-/** They lead to what the sandbox hides. */
+/** They lead to what the sandbox hides, or to a program outside it that takes orders. */
 const HIDDEN_SERVICE =
-  /^(SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|TMUX(_PANE)?)$/;
+  /^(SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|TMUX\w*|NVIM\w*|VSCODE_\w*IPC\w*|KITTY_LISTEN_ON|WEZTERM_UNIX_SOCKET)$/;
 const CLOUD_CREDENTIAL =
   /^(AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|CONTAINER_\w+)|(AZURE|ARM)_CLIENT_(SECRET|CERTIFICATE\w*)|GOOGLE_CREDENTIALS|CLOUDSDK_AUTH_\w+)$/;
 const SEARCH_PATHS = ['PATH', 'PYTHONPATH', 'NODE_PATH'];
@@ -40,11 +41,13 @@ export function environmentFor(site: Site, who: Occupant, inherited: Env): Env {
     if (kept.length > 0) env[name] = kept.join(':');
     else delete env[name];
   }
-  // A setup makes the venv and then uses it in the same command.
   const venv = join(site.workspace, '.venv/bin');
-  if (who.role === 'setup' || existsSync(venv)) env.PATH = `${venv}:${env.PATH ?? '/usr/bin:/bin'}`;
+  // A setup makes the venv and then uses it in the same command.
+  // A check that only looks at files is not tried on the guard tree, so a `grep` that the change brought must not run it.
+  const usesVenv = who.role === 'setup' || (existsSync(venv) && !(who.role === 'check' && isInspection(who.command)));
+  if (usesVenv) env.PATH = `${venv}:${env.PATH ?? '/usr/bin:/bin'}`;
   // `uv run` rebuilds the project whenever its manifest has been touched, and cannot without a network.
-  if (site.policy.sandbox && who.role === 'check' && who.network === 'none' && existsSync(venv)) env.UV_NO_SYNC = '1';
+  if (site.policy.sandbox && who.role === 'check' && who.network === 'none' && usesVenv) env.UV_NO_SYNC = '1';
 
   return { ...env, ...gitSettings(env), GIT_TERMINAL_PROMPT: '0', PWD: site.workspace };
 }

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { agentLogins } from '../agents/footprint.ts';
-import { findProgram, follow, isWithin, realName } from '../process/paths.ts';
+import { findProgram, follow, isWithin, lineage, realName } from '../process/paths.ts';
 import type { Env, Occupant, Site } from './site.ts';
 
 const PRIVATE_IN_HOME = [
@@ -66,29 +66,31 @@ export function privatePaths(who: Occupant, inherited: Env): string[] {
 const PATH_IN_COMMAND =
   /(?<!(?:>|\s-o|\btee)\s*["']?)(?:(?<=')\/[^']*(?=')|(?<=")\/[^"]*(?=")|(?<![\w.$}/-])\/(?:\\.|[^\s"'`;&|<>():,])+)/g;
 
-/** What the occupant needs from the real /tmp, which the private one would cover. Never uncovers anything in `hidden`. */
-export function neededFromTmp(who: Occupant, env: Env, hidden: string[]): string[] {
+/**
+ * What the occupant needs from the real /tmp, which the private one would cover. A script needs its project around it,
+ * so a path brings the whole folder at the top of /tmp that it lies in. What is hidden there stays hidden.
+ */
+export function neededFromTmp(site: Site, who: Occupant, env: Env): string[] {
   const words = who.role === 'agent' ? [...who.agent.command, ...who.agent.args] : [who.command];
-  const inCommand = words.flatMap((word) => [
-    word,
-    ...(word.match(PATH_IN_COMMAND) ?? []).map((path) => path.replace(/\\(.)/g, '$1')),
-  ]);
-  const inEnvironment = Object.values(env).flatMap((value) => [value, ...value.split(/[\s:=]/)]);
-  const tmp = realName('/tmp');
-  const isInTmp = (path: string) => path.startsWith('/tmp/') || path.startsWith(`${tmp}/`);
-
-  // A script needs the files beside it, and a program those beside its bin folder.
-  const wanted = [
-    ...inCommand.filter(isInTmp).flatMap(withSurroundings),
-    ...inEnvironment.filter(isInTmp),
-    ...(env.PATH ?? '').split(':').filter(isInTmp).flatMap(withSurroundings),
+  const named = [
+    site.checkout,
+    ...words.flatMap((word) => [
+      word,
+      ...(word.match(PATH_IN_COMMAND) ?? []).map((path) => path.replace(/\\(.)/g, '$1')),
+    ]),
+    ...Object.values(env).flatMap((value) => [value, ...value.split(':'), ...value.split(/[\s:=]/)]),
   ];
-  return [...new Set(wanted.map((path) => resolve(path)))].filter((path) => {
-    const found = follow(path);
-    return found && found.real !== tmp && !hidden.some((each) => isWithin(path, each) || isWithin(found.real, each));
-  });
+  const tmp = realName('/tmp');
+  const topOf = (path: string) => lineage(resolve(path)).find((each) => ['/tmp', tmp].includes(dirname(each))) ?? [];
+  const tops = [...new Set(named)]
+    .filter((path) => path.startsWith('/tmp/') || path.startsWith(`${tmp}/`))
+    // A link in a workspace is its occupant's own, and must not choose what it gets to see.
+    .flatMap((path) => (isWithin(path, site.cache) ? [path] : [path, realName(path)]))
+    .flatMap(topOf);
+  return [...new Set(tops)];
 }
 
+/** A script needs the files beside it, and a program those of its installation. */
 function withSurroundings(path: string): string[] {
   const found = follow(path);
   const folder = found?.isFolder ? found.real : dirname(found?.real ?? path);

@@ -110,6 +110,12 @@ describe('what lives under /tmp', () => {
     expect(await canRead(here, 'check', [join(other, 'a')])).toEqual([]);
   });
 
+  test('brings the project around a script', async () => {
+    const tools = scratch();
+    writeFiles(tools, { 'node_modules/dep/index.js': 'console.log("found")', 'deep/er/run.js': 'require("dep")' });
+    expect((await site().as('check', `${process.execPath} ${tools}/deep/er/run.js`)).output).toBe('found\n');
+  });
+
   test('is reached through a link', async () => {
     const here = site();
     const [real, links] = [scratch(), scratch()];
