@@ -10,10 +10,13 @@ export async function converse(request: TurnRequest): Promise<Reply> {
   if (!adapter) return commandTurn(request);
 
   // From another folder, codex would work in the old one and opencode would hang.
-  if (request.session?.cwd === request.cwd) {
-    const { reply, answered } = await streamedTurn(adapter, request);
-    if (answered || reply.ending.kind !== 'crashed') return reply;
-    request.log('[The conversation could not be resumed, so a new one begins.]\n');
-  }
+  const session = request.session?.cwd === request.cwd ? request.session : undefined;
+  const { reply, answered } = await streamedTurn(adapter, { ...request, session });
+  if (answered || reply.ending.kind !== 'crashed') return reply;
+
+  if (session) request.log('[The conversation could not be resumed, so a new one begins.]\n');
+  // Copies of an agent that start together can collide over their shared state, as opencode's do over its database.
+  else if (!reply.session) request.log('[It failed while starting, so it is started once more.]\n');
+  else return reply;
   return (await streamedTurn(adapter, { ...request, session: undefined })).reply;
 }

@@ -14,6 +14,8 @@ const SUBJECTS = ['command', 'file_path', 'filePath', 'path', 'pattern', 'url', 
 export class Transcript {
   readonly #turn: TurnRequest;
   #unfinished = '';
+  /** A call may be told twice: at its start, and with its output. */
+  #lastCall: string | undefined;
   #recent: string[] = [];
 
   constructor(turn: TurnRequest) {
@@ -27,7 +29,10 @@ export class Transcript {
     }
     this.flush();
     if (happening.type === 'said') this.#act(happening.text);
-    if (happening.type === 'call') this.#act(`> ${happening.tool}: ${subjectOf(happening.input)}`);
+    if (happening.type === 'call' && happening.id !== this.#lastCall) {
+      this.#lastCall = happening.id;
+      this.#act(`> ${happening.tool}: ${subjectOf(happening.input)}`);
+    }
     if (happening.type === 'return') this.#write(abridged(mask(happening.output).trimEnd()).replace(/^(?=.)/gm, '  '));
     if (happening.type === 'note') this.#write(mask(`[${happening.text}]`));
     if (happening.type === 'retrying' || happening.type === 'failed')

@@ -75,6 +75,14 @@ test('exit 0 with no answer is a crash', async () => {
   expect(log).toContain('Please update');
 });
 
+test('a crash while starting gets one more start, and no third', async () => {
+  const collides = 'mkdir first 2>/dev/null && exit 1';
+  expect((await play('claude', [collides, init, says('Hi.'), result(1, 1)])).ending.kind).toBe('finished');
+  const { ending, log } = await play('claude', ['echo "unknown option" >&2; exit 1']);
+  expect(ending.kind).toBe('crashed');
+  expect(log.match(/unknown option/g)).toHaveLength(2);
+});
+
 test('events of an unknown kind or shape are passed over', async () => {
   const odd = [{ type: 'new' }, { type: 'assistant' }, 'echo null', 'echo "{cut"', says(7), says('A\u2028B')];
   expect(await play('claude', [init, ...odd, result(1, 1)])).toMatchObject({

@@ -69,7 +69,13 @@ export const codex: Adapter<Event> = {
       case 'turn.failed':
         return [{ type: 'failed', ...readError(event.error.message) }];
       case 'error':
-        return [{ type: 'retrying', ...readError(event.message) }];
+        return [
+          {
+            type: 'retrying',
+            ...readError(event.message),
+            detail: /^Reconnecting[^(]*\((.*)\)$/.exec(event.message)?.[1] ?? event.message,
+          },
+        ];
       default:
         return [];
     }
@@ -111,6 +117,7 @@ function readCompleted(item: Item): Happening[] {
   let output = '';
   if (item.type === 'command_execution') output = item.aggregated_output ?? '';
   if (item.type === 'mcp_tool_call') output = JSON.stringify(item.error ?? item.result);
+  // An edit may come with no event for its start.
   return readCall(item).flatMap((call) => [call, { type: 'return', id: item.id, output }]);
 }
 
