@@ -52,6 +52,7 @@ describe.each(AGENTS)('%s in the sandbox', (name) => {
     expect(model.requests.at(-1)).toContain('hello from a quoted');
     expect(repo.git('status', '--porcelain', '--ignored')).toBe('?? out.txt');
     expect(first.log).toMatch(/^> .*tee out\.txt.*\n {2}r1 api 2$/m);
+    expect(first.log.match(/tee out/g)).toHaveLength(1);
     expect(first.log).toContain('/own/tools:');
     expect(first.progress[0].session.id).toBe(first.session.id);
 
