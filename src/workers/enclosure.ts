@@ -23,7 +23,10 @@ export function sandboxFor(
   const own = [site.workspace, caches];
   const isOwn = (path: string) => own.some((folder) => isWithin(path, folder));
   const writable = [...own, ...[...policy.writable, ...state.writable].filter((path) => !isOwn(path))];
-  const program = who.role === 'agent' ? programOf(who.agent.command, site, env) : [];
+  // An agent calls proofrun too, which may be installed in the checkout's node_modules.
+  const proofrun = [process.execPath, realName(process.argv[1] ?? '/')];
+  const program =
+    who.role === 'agent' ? [who.agent.command, proofrun].flatMap((argv) => programOf(argv, site, env)) : [];
 
   const granted = new Set([...policy.writable, ...policy.readable].map(realName));
   const shown = new Set([...granted, ...policy.writable, ...policy.readable, ...program]);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { scratch, writeFiles } from '../support/project.js';
 import { hasSandbox, requires } from '../support/requires.js';
 import { agent, canRead, canWrite, site } from './site.js';
@@ -144,6 +144,16 @@ test('an agent that is installed in an ignored folder still runs', async () => {
   const who = { agent: agent([join(here.root, 'node_modules/cli')]) };
   expect((await here.as('agent', '', who, { argv: who.agent.command })).output).toBe('ran');
   expect(await canRead(here, 'agent', [join(here.root, '.env')], who)).toEqual([]);
+});
+
+test('an agent can call a proofrun that is installed in the checkout, and a check cannot', async () => {
+  const here = site();
+  here.write(filled(['node_modules/proofrun/bin/proofrun.cjs', 'node_modules/dep/a']));
+  here.policy.hidden.push(join(here.root, 'node_modules'));
+  const paths = under(here.root, ['node_modules/proofrun/bin/proofrun.cjs', 'node_modules/dep/a']);
+  const argv = vi.spyOn(process, 'argv', 'get').mockReturnValue([process.execPath, paths[0]]);
+  onTestFinished(() => argv.mockRestore());
+  expect([await canRead(here, 'agent', paths), await canRead(here, 'check', paths)]).toEqual([paths, []]);
 });
 
 test("an agent can commit with the user's signing and hooks switched on", async () => {
