@@ -100,5 +100,50 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX results_by_step ON results (run, step);
   CREATE INDEX results_by_name ON results (name, id);
   CREATE INDEX results_by_key ON results (key) WHERE key IS NOT NULL;
+
+  -- Where each supervisor's broker listens. Written before its run can be seen.
+  CREATE TABLE brokers (
+    owner_json TEXT PRIMARY KEY,
+    folder TEXT NOT NULL
+  );
+
+  CREATE TABLE decisions (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    step TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    question_json TEXT NOT NULL,
+    options_json TEXT NOT NULL,
+    freeText_json TEXT NOT NULL,
+    landed TEXT,
+    choice_json TEXT,
+    note_json TEXT,
+    spent INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE INDEX decisions_by_step ON decisions (run, step);
+
+  CREATE TABLE trail (
+    id INTEGER PRIMARY KEY,
+    run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    at INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    text_json TEXT NOT NULL,
+    facts_json TEXT NOT NULL
+  );
+  CREATE INDEX trail_by_run ON trail (run);
+  CREATE INDEX trail_refusals ON trail (run, sender) WHERE kind = 'refusal';
+
+  -- One row for each step or person that a message is for.
+  CREATE TABLE receipts (
+    message INTEGER NOT NULL REFERENCES trail (id) ON DELETE CASCADE,
+    run TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    deliveredAt INTEGER,
+    readAt INTEGER,
+    PRIMARY KEY (message, recipient)
+  );
+  CREATE INDEX receipts_by_recipient ON receipts (run, recipient, message);
   `,
 ];
