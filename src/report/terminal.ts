@@ -80,7 +80,7 @@ export function renderTerminal(report: Report, look: Look): string {
   return `${spaced(blocks).join('\n')}\n`;
 }
 
-export function preambleLines(report: Report, look: Look): string[] {
+function preambleLines(report: Report, look: Look): string[] {
   const colours = { Caveat: 'red', Note: 'yellow', Scope: 'cyan' } as const;
   return preamble(report).flatMap(({ label, text }) => labelled(label, colours[label], text, look));
 }

@@ -85,7 +85,7 @@ export function preamble(report: Report): { label: 'Caveat' | 'Note' | 'Scope'; 
 }
 
 /** `1 failed, 3 passed`. */
-export function tally(steps: readonly StepReport[], outcome: Outcome): string {
+function tally(steps: readonly StepReport[], outcome: Outcome): string {
   const parts = (Object.keys(MARKS) as Status[]).flatMap((status) => {
     const matching = steps.filter((step) => step.status === status);
     const cached = matching.filter((step) => step.cached).length;

@@ -42,7 +42,7 @@ test('a run that waits says what for, and how to answer', async () => {
   expect((await run.end()).stdout.split('\n\n')[0].split('\n')).toEqual([
     '? held         a  approval',
     '? a: Go on? Answer with: proofrun decide d1 CHOICE (approve, reject)',
-    '✓ passed       b  0ms',
+    '✓ passed       b',
     'There is no runnable work: a waits for a person.',
   ]);
 });

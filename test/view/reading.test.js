@@ -97,7 +97,7 @@ result 2
     await run.tell('result', 'a', 'check', 1, evidence('make', { on: 'working' }));
     await run.tell('update', 'a', { status: 'failed' });
     expect((await follower.done).stdout).toBe(
-      '── check · not finished\nearly\nlate\n── attempt 1 · $ make · exit 1 after 1.2s\n── a: failed\n',
+      '── check.log\nearly\nlate\n── attempt 1 · $ make · exit 1 after 1.2s\n── a: failed\n',
     );
   });
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { runFolder, slug, type RunRecord } from '../../record/record.ts';
 import type { ResultRow } from '../../record/results.ts';
 import type { TurnRow } from '../../record/turns.ts';
@@ -7,11 +7,12 @@ import { formatDuration } from '../../text/format.ts';
 
 /** One thing that ran for a step, and where its output is. */
 export interface LogEntry {
-  /** `unfinished` is a command that has a log but no result: it still runs, or was cut short. */
-  kind: 'turn' | 'review' | 'check' | 'unfinished';
+  /** `output` is a log with no result: a workspace's setup, or a check that still runs or was cut short. */
+  kind: 'turn' | 'review' | 'check' | 'output';
   attempt: number | null;
-  /** The agent or the command. */
+  /** The agent, the gate or the log. */
   name: string;
+  command: string | null;
   ending: string | null;
   /** The file exists only if something was printed, and until its run is pruned. */
   file: string | null;
@@ -22,7 +23,7 @@ export interface LogEntry {
 
 /** In the order that they happened. */
 export function logEntries(record: RunRecord, run: string, step: string): LogEntry[] {
-  // Listed first, so that a command which ends meanwhile is found as a result and not taken for unfinished.
+  // Listed first, so that a command which ends meanwhile is found as a result.
   const folder = record.path(runFolder(run));
   const prefix = `${slug(step)}.`;
   const names = existsSync(folder) ? readdirSync(folder) : [];
@@ -30,24 +31,23 @@ export function logEntries(record: RunRecord, run: string, step: string): LogEnt
   const recorded = [
     ...record.turns.of(run, step).map((turn) => ({ at: turn.startedAt, entry: turnEntry(record, turn) })),
     ...record.results.of(run, step).map((result) => ({ at: result.at, entry: checkEntry(record, result) })),
-  ]
-    // A check that ends in the very millisecond that a turn starts came before it.
+  ];
+  const known = new Set(recorded.map(({ entry }) => entry.file));
+  const loose = names
+    .filter((name) => name.startsWith(prefix) && name.endsWith('.log') && !known.has(`${folder}/${name}`))
+    .map((name) => ({
+      at: statSync(`${folder}/${name}`).mtimeMs,
+      entry: outputEntry(`${folder}/${name}`, name.slice(prefix.length)),
+    }));
+
+  // A check that ends in the very millisecond that a turn starts came before it.
+  return [...recorded, ...loose]
     .sort((a, b) => a.at - b.at || Number(b.entry.kind === 'check') - Number(a.entry.kind === 'check'))
     .map(({ entry }) => entry);
+}
 
-  const known = new Set(recorded.map((entry) => entry.file));
-  const unfinished = names
-    .filter((name) => name.startsWith(prefix) && name.endsWith('.log') && !known.has(`${folder}/${name}`))
-    .map((name): LogEntry => ({
-      kind: 'unfinished',
-      attempt: null,
-      name: name.slice(prefix.length, -'.log'.length),
-      ending: null,
-      file: `${folder}/${name}`,
-      kept: '',
-      postmortem: null,
-    }));
-  return [...recorded, ...unfinished];
+function outputEntry(file: string, name: string): LogEntry {
+  return { kind: 'output', attempt: null, name, command: null, ending: null, file, kept: '', postmortem: null };
 }
 
 function turnEntry(record: RunRecord, turn: TurnRow): LogEntry {
@@ -61,6 +61,7 @@ function turnEntry(record: RunRecord, turn: TurnRow): LogEntry {
     kind: turn.purpose === 'review' ? 'review' : 'turn',
     attempt: turn.attempt,
     name: turn.agent,
+    command: null,
     ending: how && how.filter(Boolean).join(', '),
     file: record.path(turn.log),
     kept: turn.message ?? '',
@@ -72,7 +73,8 @@ function checkEntry(record: RunRecord, { attempt, cached, log, evidence }: Resul
   return {
     kind: 'check',
     attempt,
-    name: evidence.command,
+    name: evidence.name,
+    command: evidence.command,
     ending: ending(evidence) + (cached ? ', reused' : ''),
     file: log && record.path(log),
     kept: evidence.output ?? '',

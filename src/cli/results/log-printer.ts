@@ -72,7 +72,9 @@ export class LogPrinter {
   }
 }
 
-function titleOf({ kind, attempt, name, ending }: LogEntry): string {
-  const what = { turn: `agent ${name}`, review: `review by ${name}`, check: `$ ${name}`, unfinished: name }[kind];
-  return [attempt && `attempt ${attempt}`, what, ending ?? 'not finished'].filter(Boolean).join(' · ');
+function titleOf({ kind, attempt, name, command, ending }: LogEntry): string {
+  const what = { turn: `agent ${name}`, review: `review by ${name}`, check: name !== command && name, output: name }[
+    kind
+  ];
+  return [attempt && `attempt ${attempt}`, what, command && `$ ${command}`, ending].filter(Boolean).join(' · ');
 }

@@ -1,12 +1,13 @@
 import type { Observer } from '../../engine/observer.ts';
+import { wrap } from '../../report/columns.ts';
 import { allSteps, failuresOf } from '../../report/digest.ts';
 import type { StepReport } from '../../report/document.ts';
-import { diff, failure, indent, preambleLines } from '../../report/terminal.ts';
+import { diff, failure, indent } from '../../report/terminal.ts';
 import { printable } from '../../text/format.ts';
 import type { Decisions } from './decisions.ts';
 import { frame } from './frame.ts';
 import type { Outlet } from './outlet.ts';
-import { changeLine } from './plain.ts';
+import { changeLine, whyOf } from './plain.ts';
 import { Prompt } from './prompt.ts';
 import { openScreen } from './screen.ts';
 
@@ -19,8 +20,10 @@ const FAILURE_LINES = 8;
 export function liveProgress(out: Outlet, decisions: Decisions | undefined): Observer {
   const screen = openScreen(out);
   const steps = new Map<string, StepReport>();
-  const lasting: string[] = [];
-  const prompt = decisions && new Prompt(decisions, (line) => lasting.push(line));
+  /** Told as they are at the next frame, by when a step's time and grade have usually followed its status. */
+  const finished = new Set<string>();
+  const answers: string[] = [];
+  const prompt = decisions && new Prompt(decisions, (line) => answers.push(line));
   let mayHaveQuestions = true;
   let drawn = false;
   let zero = Date.now();
@@ -34,13 +37,20 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
     // Half the screen at most, so that the frame stays on it when a resize wraps its lines.
     const rows = Math.max(1, Math.floor(out.rows / 2) - asking.length);
     const lines = [...frame({ steps: [...steps.values()], now, ms: now - zero }, out, rows), ...asking];
-    screen.draw(lasting.splice(0), lines.slice(-Math.max(1, out.rows - 1)));
+    screen.draw(takeNews(), lines.slice(-Math.max(1, out.rows - 1)));
     drawn = true;
+  }
+
+  function takeNews(): string[] {
+    const lines = [...answers.splice(0), ...[...finished].flatMap((id) => finishedLines(steps.get(id)!))];
+    finished.clear();
+    return lines;
   }
 
   function finishedLines(step: StepReport): string[] {
     return [
       changeLine(step, out.paint),
+      ...indent(wrap(whyOf(step), out.columns - 2)),
       ...indent(failuresOf(step).flatMap((check) => failure(check, out.paint, FAILURE_LINES))),
       // Nobody should be asked to approve changed tests without seeing them.
       ...indent(step.testDiff ? diff(step.testDiff, out.paint) : []),
@@ -51,7 +61,6 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
     begin(report) {
       zero = Date.now() - report.ms;
       for (const step of allSteps(report)) steps.set(step.id, step);
-      lasting.push(...preambleLines(report, out));
       timer ??= setInterval(draw, FRAME_MS).unref();
     },
     step(step) {
@@ -60,15 +69,16 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
       const startedAt = step.startedAt ?? ((!changed && before.startedAt) || new Date().toISOString());
       steps.set(step.id, { ...step, startedAt });
       mayHaveQuestions ||= step.status === 'held' || step.status === 'unverified';
-      if (changed && step.status !== 'running' && step.status !== 'pending') lasting.push(...finishedLines(step));
+      if (step.status === 'running' || step.status === 'pending') finished.delete(step.id);
+      else if (changed) finished.add(step.id);
     },
     note(text) {
-      screen.draw([...(drawn ? lasting.splice(0) : []), printable(text)], []);
+      screen.draw([...(drawn ? takeNews() : []), printable(text)], []);
     },
     end() {
       clearInterval(timer);
       prompt?.close();
-      if (drawn) screen.draw([...lasting, ''], []);
+      if (drawn) screen.draw([...takeNews(), ''], []);
       screen.close();
     },
   };

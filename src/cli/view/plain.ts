@@ -3,7 +3,7 @@ import type { Paint } from '../../report/columns.ts';
 import { allSteps, standstill } from '../../report/digest.ts';
 import type { StepReport } from '../../report/document.ts';
 import { badge } from '../../report/terminal.ts';
-import { dollars, explain, isPass, remarks, timeOf } from '../../report/words.ts';
+import { dollars, isPass, remarks, timeOf } from '../../report/words.ts';
 import { oneLine, printable } from '../../text/format.ts';
 import { howToDecide, type Decisions } from './decisions.ts';
 import type { Outlet } from './outlet.ts';
@@ -13,6 +13,7 @@ export function plainProgress(out: Outlet, decisions: Decisions | undefined): Ob
   const steps = new Map<string, StepReport>();
   const asked = new Set<string>();
   let anyHeld = false;
+  let lastStandstill: string | undefined;
   let wrote = false;
 
   function line(text: string) {
@@ -30,8 +31,9 @@ export function plainProgress(out: Outlet, decisions: Decisions | undefined): Ob
 
   /** Only a held step keeps a run open with nothing to do. Any other standstill is told by the summary. */
   function tellStandstill() {
-    const stuck = anyHeld && standstill([...steps.values()]);
-    if (stuck) line(stuck);
+    const stuck = anyHeld ? standstill([...steps.values()]) : undefined;
+    if (stuck && stuck !== lastStandstill) line(stuck);
+    lastStandstill = stuck ?? lastStandstill;
   }
 
   return {
@@ -45,7 +47,7 @@ export function plainProgress(out: Outlet, decisions: Decisions | undefined): Ob
       const before = steps.get(step.id);
       steps.set(step.id, step);
       if (before ? stage(before) === stage(step) : step.status === 'pending') return;
-      line(changeLine(step, out.paint));
+      line(`${changeLine(step, out.paint)}  ${whyOf(step)}`.trimEnd());
       anyHeld ||= step.status === 'held';
       if (step.status === 'held' || step.status === 'unverified') tellQuestions();
       if (step.status !== 'running' && step.status !== 'unreachable') tellStandstill();
@@ -70,15 +72,18 @@ export function changeLine(step: StepReport, paint: Paint): string {
         step.attempts > 1 && `attempt ${step.attempts}`,
         step.host && `on ${step.host}`,
       ]
-    : [timeOf(step), dollars(step.cost), ...remarks(step)];
-  const waitsFor = step.activity?.phase === 'waiting' && step.activity.action;
-  const why = running ? waitsFor : !isPass(step) && step.detail && explain(step);
+    : [step.ms > 0 && timeOf(step), dollars(step.cost), ...remarks(step)];
   return [
     badge(step.status, 'running', paint) + ' '.repeat('unreachable'.length - step.status.length),
     oneLine(step.id),
     facts.some(Boolean) && paint('dim', oneLine(facts.filter(Boolean).join(', '))),
-    why && oneLine(why),
   ]
     .filter(Boolean)
     .join('  ');
+}
+
+/** Why a step waits or did not pass. A pass needs no words. */
+export function whyOf(step: StepReport): string {
+  if (step.status === 'running') return oneLine((step.activity?.phase === 'waiting' && step.activity.action) || '');
+  return isPass(step) ? '' : oneLine(step.detail ?? '');
 }
