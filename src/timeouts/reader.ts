@@ -5,7 +5,7 @@ import { isRunnerConfig } from './paths.ts';
 import type { Job, Message } from './read.ts';
 import type { Budget, Reading } from './reading.ts';
 import { Runners } from './runners/runners.ts';
-import { settingsOf } from './settings.ts';
+import { defaultsFor, settingsOf } from './settings.ts';
 import type { Module } from './syntax/module.ts';
 import { Project } from './syntax/project.ts';
 import { testsOf } from './tests/collect.ts';
@@ -30,7 +30,11 @@ for (const file of job.files) send(read(file));
 
 function read(file: string): Reading {
   try {
-    const module = project.parse(project.absolute(file));
+    const path = project.absolute(file);
+    // A configuration file that is not there yet leaves the runner's defaults.
+    if (job.overlay?.[file] === null && isRunnerConfig(file))
+      return { file, tests: [], budgets: [], settings: defaultsFor(path, project) };
+    const module = project.parse(path);
     const tests = isRunnerConfig(file) ? [] : testsOf(module, runners, job);
     const settings = job.compare && tests.length === 0 ? settingsOf(module, runners) : [];
     return { file, tests, budgets: budgetsOf(module), settings };

@@ -1,11 +1,14 @@
 import { basename } from 'node:path';
 import type { Node } from 'oxc-parser';
+import { CONFIG_NAMES } from './paths.ts';
 import { UNLIMITED, type Setting, type Timeout } from './reading.ts';
+import type { Profile, Runner } from './runners/profile.ts';
 import type { Runners } from './runners/runners.ts';
 import { scriptsOf } from './runners/scripts.ts';
 import { PROFILES } from './runners/configs.ts';
 import { evaluate } from './syntax/evaluate.ts';
 import type { Module } from './syntax/module.ts';
+import type { Project } from './syntax/project.ts';
 import { eachChild, keyName, namesOf } from './syntax/tree.ts';
 import { numberOf } from './syntax/values.ts';
 
@@ -13,20 +16,32 @@ const TIME_LIMIT = /timeout|deadline|wait|sleep|delay/i;
 
 /** The time limits in a runner's configuration or in a helper, under names that survive an edit. */
 export function settingsOf(module: Module, runners: Runners): Setting[] {
-  const settings: Setting[] = [];
-  const add = (name: string, { ms, at }: Timeout) => settings.push({ name, ms, line: at?.line ?? 1 });
-  for (const [runner, profiles] of runners.declaredIn(module.path)) {
-    for (const { name, test, hook } of profiles) {
-      const project = name && ` in project "${name}"`;
-      add(`${runner}'s test timeout${project}`, test);
-      if (runner === 'vitest') add(`${runner}'s hook timeout${project}`, hook);
-    }
-  }
+  const settings = runners.declaredIn(module.path).flatMap(([runner, profiles]) => profileSettings(runner, profiles));
   if (basename(module.path) !== 'package.json') return [...settings, ...namedLimits(module)];
   for (const { name, runner, test } of scriptsOf(module.exports())) {
-    add(`the timeout of the script "${name}"`, test ?? PROFILES[runner](undefined, '/', module.project)[0]!.test);
+    const timeout = test ?? PROFILES[runner](undefined, '/', module.project)[0]!.test;
+    settings.push(setting(`the timeout of the script "${name}"`, timeout));
   }
   return settings;
+}
+
+export function defaultsFor(path: string, project: Project): Setting[] {
+  const runners = Object.keys(CONFIG_NAMES) as (keyof typeof CONFIG_NAMES)[];
+  return runners
+    .filter((runner) => CONFIG_NAMES[runner].test(basename(path)))
+    .flatMap((runner) => profileSettings(runner, PROFILES[runner](undefined, '/', project)));
+}
+
+function profileSettings(runner: Runner, profiles: Profile[]): Setting[] {
+  return profiles.flatMap(({ name, test, hook }) => {
+    const project = name && ` in project "${name}"`;
+    const hooks = runner === 'vitest' ? [setting(`${runner}'s hook timeout${project}`, hook)] : [];
+    return [setting(`${runner}'s test timeout${project}`, test), ...hooks];
+  });
+}
+
+function setting(name: string, { ms, at }: Timeout): Setting {
+  return { name, ms, line: at?.line ?? 1 };
 }
 
 /** Every number that is named as a time limit, or passed to a function that is. */

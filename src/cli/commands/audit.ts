@@ -1,3 +1,17 @@
 import type { Command } from 'commander';
+import type { AuditOptions } from '../show-audit.ts';
 
-export function auditCommands(_program: Command): void {}
+export function auditCommands(program: Command): void {
+  program
+    .command('audit')
+    .helpGroup('Checks:')
+    .description('find timeouts that cannot work in JavaScript and TypeScript tests; runs none of them')
+    .argument('[path...]', 'test files, or folders to search (default: the current folder)')
+    .option('--base <ref>', 'also report every timeout or wait that was widened since this commit')
+    .option('--json', 'print one JSON document')
+    .addHelpText('after', '\nExamples:\n  proofrun audit\n  proofrun audit test/e2e --base origin/main')
+    .action(async (paths: string[], options: AuditOptions) => {
+      const { showAudit } = await import('../show-audit.ts');
+      await showAudit(paths, options);
+    });
+}
