@@ -65,7 +65,7 @@ test('--base reports what was widened, through renames, constants and configurat
   });
   const { code, json } = await repo.run(['audit', '--base', 'HEAD', '--json']);
   expect(code).toBe(1);
-  expect(json.findings.map(({ file, message }) => `${file} ${/from .*? to \d+ s/.exec(message)}`)).toEqual([
+  expect(json.findings.map(({ file, message }) => `${file} ${/from .*? to \d+ s/.exec(message)[0]}`)).toEqual([
     'vitest.config.js from 6 s to 7 s',
     'a.test.js from 1 s to 2 s',
     'moved.test.js from 9 s to 90 s',

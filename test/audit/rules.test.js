@@ -15,6 +15,8 @@ const HELPERS = `
   }`;
 const USE = "import { LONG, sleep, waitFor, waitUntil, settled } from './helpers.js';\n";
 
+const byText = (one, other) => one.localeCompare(other);
+
 /** Each test is titled with the rule that it breaks, or "ok". */
 async function expectTitlesHold(files) {
   const { json } = await project({ 'helpers.js': HELPERS, ...files }, { git: false }).run(['audit', '--json']);
@@ -25,7 +27,9 @@ async function expectTitlesHold(files) {
     }),
   );
   expect(json.unreadable).toEqual([]);
-  expect(json.findings.map(({ file, line, rule }) => `${file}:${line} ${rule}`).sort()).toEqual(expected.sort());
+  expect(json.findings.map(({ file, line, rule }) => `${file}:${line} ${rule}`).sort(byText)).toEqual(
+    expected.sort(byText),
+  );
   return json;
 }
 
