@@ -26,8 +26,8 @@ export function reach(glob: string): { start: string; mayHold: Test } {
   const first = segments.findIndex((segment) => SPECIAL.test(segment));
   if (first < 0) return { start: literal, mayHold: () => true };
   const base = segments.slice(0, first).join('/');
-  // From a `**` on, or from braces with a slash inside them, any depth can match.
-  const open = segments.findIndex((segment) => /\*\*|\{[^}]*$|\([^)]*$/.test(segment));
+  // Brackets of any kind may hold a slash, so from the first of them or `**` on, any folder may hold a match.
+  const open = segments.findIndex((segment) => /\*\*|[{([\\]/.test(segment));
   const fixed = open < 0 ? segments : segments.slice(0, open);
   const tests = fixed.map((segment) => compile(segment));
   const mayHold = (folder: string) =>

@@ -15,6 +15,9 @@ const TYPES: Record<string, string> = {
 /** Throws a BadSetting. */
 export function validate(document: object): Config {
   refuseLostKeys(document, []);
+  const [listed] =
+    Object.entries(document).find(([key, value]) => Array.isArray(value) && key in configSchema.entries) ?? [];
+  if (listed !== undefined) throw notATable([listed]);
   const result = v.safeParse(configSchema, document);
   // A misspelt `run` is both unknown and missing, and the first of these says more.
   if (!result.success) throw explain(result.issues.find(({ expected }) => expected === 'never') ?? result.issues[0]);
@@ -41,7 +44,7 @@ function explain(issue: v.BaseIssue<unknown>): BadSetting {
   const name = path.filter((key) => typeof key === 'string').join('.');
   const bad = (problem: string, hint?: string) => new BadSetting(path, `"${name}" ${problem}`, hint);
 
-  if (listAt >= 0) return bad('must be a table, not a list', `Start it with [${name}], in single brackets.`);
+  if (listAt >= 0) return notATable(path);
   if (issue.expected === 'never') {
     return new BadSetting(
       path,
@@ -59,6 +62,11 @@ function explain(issue: v.BaseIssue<unknown>): BadSetting {
   const quoted = JSON.stringify(issue.input);
   if (issue.expected === 'Array') return bad(problem, `Write [${quoted}].`);
   return bad(problem, path[0] === 'gates' && path.length === 2 ? `Write { run = ${quoted} }.` : undefined);
+}
+
+function notATable(path: SettingPath): BadSetting {
+  const name = path.join('.');
+  return new BadSetting(path, `"${name}" must be a table, not a list`, `Start it with [${name}], in single brackets.`);
 }
 
 interface SchemaNode {

@@ -13,27 +13,25 @@ const STANDARD = [
   ['JAVA_HOME', 'GEM_HOME', 'GEM_PATH', 'DEVELOPER_DIR', 'SDKROOT'],
 ].flat();
 
-/** The caller's environment. As in a workspace, the project's `.venv` comes first, unless another is active. */
-export function callerEnvironment(root: string): Env {
-  const env = { ...process.env } as Env;
-  const bin = join(root, '.venv', 'bin');
-  if (!env.VIRTUAL_ENV && !env.CONDA_PREFIX && existsSync(bin))
-    env.PATH = [bin, env.PATH].filter(Boolean).join(delimiter);
-  return env;
+export function environments(root: string) {
+  const env = callerEnvironment(root);
+  const names = Object.keys(env).sort();
+  const namesFor = (pattern: string) =>
+    names.filter((name) => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
+  const pick = (patterns: string[]) => Object.fromEntries(patterns.flatMap(namesFor).map((name) => [name, env[name]!]));
+  const standard = pick(STANDARD);
+  const keyed = (gate: Gate): Env => ({ ...standard, ...pick(gate.env), ...gate.vars });
+  return {
+    /** What goes into the gate's key. */
+    keyed,
+    /** What its command gets. A gate that can be cached gets nothing that is not in its key. */
+    seen: (gate: Gate): Env => (gate.inputs ? keyed(gate) : { ...env, ...gate.vars }),
+  };
 }
 
-/** Gives a function for the part of `env` that goes into a gate's key, which is all that a gate with `inputs` sees. */
-export function keyedEnvironments(env: Env): (gate: Gate) => Env {
-  const names = Object.keys(env).sort();
-  const pick = (patterns: string[]): Env => {
-    const wanted = (pattern: string) =>
-      pattern.endsWith('*')
-        ? names.filter((name) => name.startsWith(pattern.slice(0, -1)))
-        : names.includes(pattern)
-          ? pattern
-          : [];
-    return Object.fromEntries(patterns.flatMap(wanted).map((name) => [name, env[name]!]));
-  };
-  const standard = pick(STANDARD);
-  return (gate) => ({ ...standard, ...pick(gate.env), ...gate.vars });
+/** As in a workspace, the project's `.venv` comes first, unless another is active. */
+function callerEnvironment(root: string): Env {
+  const env = { ...process.env } as Env;
+  const bin = join(root, '.venv', 'bin');
+  return env.VIRTUAL_ENV || !existsSync(bin) ? env : { ...env, PATH: [bin, env.PATH].filter(Boolean).join(delimiter) };
 }

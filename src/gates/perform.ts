@@ -1,4 +1,5 @@
 import type { Gate } from '../config/gates.ts';
+import { matcher } from '../config/globs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { Ledger, Pass } from '../record/ledger.ts';
@@ -27,11 +28,11 @@ export interface Setting {
 
 /** Takes each gate of one `check` from ready to recorded. */
 export class Performer {
-  /** Whether a gate has run that could have read any file. */
-  ranOnWholeTree = false;
   readonly #setting: Setting;
   /** Passes, with the key that each waits for. */
   readonly #unconfirmed = new Map<Claim, string>();
+  /** Whether a gate has run that could have read any file. */
+  #ranOnWholeTree = false;
 
   constructor(setting: Setting) {
     this.#setting = setting;
@@ -55,8 +56,19 @@ export class Performer {
     return this.#run(claim).finally(() => held?.release());
   }
 
+  /** Takes the last look, and says so if the results are not all about the tree that they name. */
+  async finish(gates: Gate[]): Promise<void> {
+    const { run, look } = this.#setting;
+    await this.#confirm([...this.#unconfirmed.keys()]);
+    if (this.#ranOnWholeTree) await look.refreshAll();
+    const written = matcher(gates.flatMap(({ outputs }) => outputs));
+    const edited = look.editedProjectFiles().filter((path) => !written(path));
+    if (edited.length > 0) run.banner(`Files changed while the gates ran: ${abridge(edited, 5)}.`);
+    await look.save();
+  }
+
   /** Gives each waiting pass its key, if its files held still. */
-  async confirm(claims = [...this.#unconfirmed.keys()]): Promise<void> {
+  async #confirm(claims: Claim[]): Promise<void> {
     const { run, cache, ledger } = this.#setting;
     if (claims.length === 0) return;
     const disturbed = await cache.disturbed(claims);
@@ -81,10 +93,12 @@ export class Performer {
   }
 
   async #run(claim: Claim): Promise<boolean> {
-    const { run, root, cache, envOf } = this.#setting;
+    const { run, root, look, cache, envOf } = this.#setting;
     const { gate } = claim;
+    // Its key holds the project's version, which `--failed` must find again even after `kill -9`.
+    if (!claim.complete && !this.#ranOnWholeTree) await look.save();
+    this.#ranOnWholeTree ||= !claim.complete;
     if (run.signal.aborted) return false;
-    this.ranOnWholeTree ||= !claim.complete;
     run.record.store.transaction(() => {
       cache.starting(claim);
       const activity = { phase: 'checks', action: gate.run } as const;
@@ -101,7 +115,7 @@ export class Performer {
     if (key !== undefined && needsLook) {
       this.#unconfirmed.set(claim, key);
       // Quick gates with many files share one look at the end. For the rest, a look now costs next to nothing.
-      if (claim.weight <= 50 + 10 * evidence.ms) await this.confirm([claim]);
+      if (claim.weight <= 50 + 10 * evidence.ms) await this.#confirm([claim]);
     }
     return evidence.status === 'passed';
   }

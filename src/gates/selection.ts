@@ -25,9 +25,10 @@ export function select(config: Config, filter: Filter, previous: Previous | unde
   }
   const gates = selectGates(config, filter);
   const chosen = new Set(gates.flatMap(({ id, name }) => [id, name]));
-  const asked = [abridge(names.filter((name) => chosen.has(name))), tier !== undefined && `tier ${tier}`];
-  const share = `${gates.length} of ${count(all.length, 'gate')}`;
-  return { all, gates, scope: [asked.filter(Boolean).join(' in '), `(${share})`].join(' ').trim() };
+  const outside = names.find((name) => !chosen.has(name));
+  if (outside !== undefined && gates.length > 0) throw new Refusal(`gate "${outside}" is not in the tier "${tier}"`);
+  const asked = [abridge(names), tier !== undefined && `tier ${tier}`].filter(Boolean).join(' in ');
+  return { all, gates, scope: `${asked} (${gates.length} of ${count(all.length, 'gate')})` };
 }
 
 export function nothingSelected({ all }: Selection, { names, tier }: Filter): Refusal {

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { messageOf, Refusal } from '../../text/refusal.ts';
 
 /** What one language's files say about how to prepare and check the project. */
@@ -26,7 +26,9 @@ export function folderAt(root: string) {
     list: (name: string) => (has(`${name}/`) ? readdirSync(join(root, name)).sort() : []),
     read(name: string): string | undefined {
       try {
-        return has(name) ? new TextDecoder().decode(readFileSync(join(root, name))) : undefined;
+        // A dead link is not the same as no file.
+        const isThere = has(dirname(name) + '/') && lstatSync(join(root, name), { throwIfNoEntry: false });
+        return isThere ? new TextDecoder().decode(readFileSync(join(root, name))) : undefined;
       } catch (error) {
         throw new Refusal(`cannot read ${name}: ${messageOf(error)}`);
       }

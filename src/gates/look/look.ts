@@ -4,7 +4,7 @@ import { onDisk, statusOf, toBytes, toText } from './disk.ts';
 import { detectChanges, type Glance } from './glance.ts';
 import { digestOf } from './hash.ts';
 import { KnownFiles } from './known-files.ts';
-import { isListed, manifestsOf, updateProject, type Project } from './project.ts';
+import { listedAmong, manifestsOf, updateProject, type Project } from './project.ts';
 import { StatIndex } from './stat-index.ts';
 import { markOf, survey, type Survey } from './survey.ts';
 
@@ -69,7 +69,12 @@ export class Look {
 
   /** Whether git tracks the file or would. */
   isProjectFile(path: string): boolean {
-    return isListed(this.#listing, toBytes(path));
+    return listedAmong(this.#listing, [toBytes(path)]).length > 0;
+  }
+
+  /** Those among `changed`. */
+  editedProjectFiles(): string[] {
+    return listedAmong(this.#listing, [...this.changed].map(toBytes)).map(toText);
   }
 
   /** As of the last look at those files. */

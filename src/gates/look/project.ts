@@ -26,68 +26,92 @@ export interface Project {
   vendored: string[];
 }
 
-const MOST_EDITS = 100;
+interface Update {
+  project: Project;
+  ready?: Promise<void>;
+}
+
 const MOST_STORED_BYTES = 64 * 1024 * 1024;
 
 const names = (list: string[]) => list.map((name) => name.replaceAll('.', '\\.').replace('*', '[^/]*')).join('|');
-const MANIFEST = `(?:^|/)(?:${names(MANIFESTS)})$`;
-const VENDORED = `(?<=^|/)(?:${names(PASSED_OVER)})(?=/)`;
+const MANIFEST = new RegExp(`(?:^|/)(?:${names(MANIFESTS)})$`);
+const VENDORED = new RegExp(`(?<=^|/)(?:${names(PASSED_OVER)})(?=/)`, 'g');
 
-export function isListed(listing: Buffer, path: string): boolean {
-  return ['H', '?', 'S', 'M'].some((tag) => listing.includes(`${tag} ${path}\0`, 0, 'latin1'));
+/** Those of `paths` that git lists. */
+export function listedAmong(listing: Buffer, paths: string[]): string[] {
+  if (paths.length === 0) return [];
+  // The listing is sorted only in parts, and a few searches cost less than taking it apart.
+  if (paths.length < 10) {
+    const text = `\0${listing.toString('latin1')}`;
+    return paths.filter((path) => ['H', '?', 'S', 'M'].some((tag) => text.includes(`\0${tag} ${path}\0`)));
+  }
+  const listed = new Set(rowsOf(listing).map(({ path }) => path));
+  return paths.filter((path) => listed.has(path));
 }
 
 /** Lockfiles count even where git ignores them. */
 export function manifestsOf(project: Project, root: string): string[] {
-  const manifest = new RegExp(MANIFEST);
-  return [...new Set([...readdirSync(root).filter((name) => manifest.test(name)), ...project.manifests])];
+  return [...new Set([...readdirSync(root).filter((name) => MANIFEST.test(name)), ...project.manifests])];
 }
 
 /** Gives `last` itself if nothing has changed. A new one gets its `tree` when `ready` resolves. */
-export function updateProject(last: Project | undefined, listing: Buffer, known: KnownFiles, { repo, ours }: Glance) {
+export function updateProject(
+  last: Project | undefined,
+  listing: Buffer,
+  known: KnownFiles,
+  { repo, ours }: Glance,
+): Update {
   const digest = digestOf(listing);
-  const version = digestOf(`${Date.now()} ${Math.random()}`);
-  const tooLarge = (paths: string[]) =>
-    paths.reduce((bytes, path) => bytes + sizeOf(known.entry(path) ?? '') || bytes, 0) > MOST_STORED_BYTES;
-  const withTree = (project: Project, making: Promise<string> | undefined) => ({
-    project,
-    ready: making?.then(
-      (tree) => void (project.tree = tree),
-      (error: unknown) => (error instanceof GitError ? undefined : Promise.reject(error)),
-    ),
-  });
+  const version = `${Date.now()} ${Math.random()}`;
+  const fits = (paths: string[]) =>
+    paths.map((path) => known.entry(path)).reduce((bytes, entry) => bytes + (entry ? sizeOf(entry) : 0), 0) <=
+    MOST_STORED_BYTES;
 
-  if (last?.listing === digest && last.edited.length <= MOST_EDITS) {
-    const edited = [...last.edited.filter((path) => isListed(listing, path)), ...last.nested];
+  if (last?.listing === digest) {
+    const edited = listedAmong(listing, last.edited);
     const sameFiles =
-      last.absent.every((path) => !statusOf(onDisk(repo.root, path))) &&
-      last.edited.every((path) => known.entry(path) !== undefined || !edited.includes(path));
-    if (sameFiles && edited.length === 0)
-      return withTree(last.edited.length > 0 ? { ...last, edited } : last, undefined);
-    if (sameFiles && last.tree !== null && !tooLarge(edited)) {
+      edited.every((path) => known.entry(path)) && last.absent.every((path) => !statusOf(onDisk(repo.root, path)));
+    const doubtful = [...edited, ...last.nested];
+    if (sameFiles && doubtful.length === 0) return { project: last.edited.length > 0 ? { ...last, edited } : last };
+    if (sameFiles && last.tree !== null && fits(edited)) {
       // The last tree may have been pruned since.
-      const making = amendTree(repo, last.tree, edited).catch(() => workingTree(repo, ours));
-      return withTree({ ...last, version, tree: null, edited: [] }, making);
+      const tree = amendTree(repo, last.tree, doubtful).catch(() => workingTree(repo, ours));
+      return withTree({ ...last, version, tree: null, edited: [] }, tree);
     }
   }
 
-  const rows = fields(listing.toString('latin1'));
-  const paths = [...new Set(rows.map((row) => row.slice(2).replace(/\/$/, '')))];
+  const rows = rowsOf(listing);
+  const project = { listing: digest, version, tree: null, edited: [], ...sortOut(rows, known) };
+  const untracked = rows.filter(({ tag }) => tag === '?').map(({ path }) => path);
+  return fits(untracked) ? withTree(project, workingTree(repo, ours)) : { project };
+}
+
+function rowsOf(listing: Buffer): { tag: string; path: string }[] {
+  return fields(listing.toString('latin1')).map((row) => ({
+    tag: row[0]!,
+    path: row.slice(2, row.endsWith('/') ? -1 : undefined),
+  }));
+}
+
+/** Also makes every one of the files known, so that a change to it will be seen. */
+function sortOut(rows: { path: string }[], known: KnownFiles) {
+  const paths = [...new Set(rows.map(({ path }) => path))];
   const others = paths.filter((path) => known.entry(path) === undefined);
-  const isFolder = (path: string) => statusOf(onDisk(repo.root, path))?.isDirectory() === true;
-  const [manifest, vendored] = [new RegExp(MANIFEST), new RegExp(VENDORED, 'g')];
+  const isFolder = (path: string) => statusOf(onDisk(known.root, path))?.isDirectory() === true;
   const vendoredIn = (path: string) =>
-    Array.from(path.matchAll(vendored), (match) => path.slice(0, match.index + match[0].length));
-  const project = {
-    listing: digest,
-    version,
-    tree: null,
-    edited: [],
+    Array.from(path.matchAll(VENDORED), (match) => path.slice(0, match.index + match[0].length));
+  return {
     absent: others.filter((path) => !isFolder(path)),
     nested: others.filter(isFolder),
-    manifests: paths.filter((path) => manifest.test(path)).map(toText),
-    vendored: [...new Set(paths.flatMap(vendoredIn))].sort(),
+    manifests: paths.filter((path) => MANIFEST.test(path)).map(toText),
+    vendored: [...new Set(paths.filter((path) => path.search(VENDORED) >= 0).flatMap(vendoredIn))].sort(),
   };
-  const untracked = rows.flatMap((row) => (row.startsWith('?') ? row.slice(2) : []));
-  return withTree(project, tooLarge(untracked) ? undefined : workingTree(repo, ours));
+}
+
+function withTree(project: Project, tree: Promise<string>): Update {
+  const ready = tree.then(
+    (id) => void (project.tree = id),
+    (error: unknown) => (error instanceof GitError ? undefined : Promise.reject(error)),
+  );
+  return { project, ready };
 }

@@ -1,0 +1,82 @@
+import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { statuses } from '../support/project.js';
+import { editUnseen, gated, settle } from './support.js';
+
+const PATHS = ['src/a', 'src/b', 'src/x.gen', 'src/d', 'src/d/a', 'src/d/é f', 'lib/a', 'lib/x.gen', 'package.json'];
+const path = fc.constantFrom(...PATHS);
+const content = fc.constantFrom('1\n', '2\n', '1\r\n', '');
+
+const edit = fc.oneof(
+  fc.tuple(fc.constantFrom('write', 'unseen', 'unseen'), path, content),
+  fc.tuple(fc.constantFrom('rename', 'link'), path, path),
+  fc.tuple(fc.constantFrom('remove', 'executable', 'assume', 'stage'), path),
+);
+
+function apply(repo, [kind, name, other]) {
+  const file = repo.path(name);
+  const edits = {
+    write: () => writeFileSync(file, other),
+    unseen: () => editUnseen(file, other),
+    rename: () => renameSync(repo.path(other), file),
+    link: () => (rmSync(file, { force: true }), symlinkSync(repo.path(other), file)),
+    remove: () => rmSync(file, { recursive: true }),
+    executable: () => chmodSync(file, 0o755),
+    assume: () => repo.git('update-index', '--assume-unchanged', name),
+    stage: () => repo.git('add', '--force', name),
+  };
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    edits[kind]();
+  } catch {
+    // Not every random edit is possible.
+  }
+}
+
+/**
+ * A gate that lists all that it can see, with no help from proofrun. It fails for one listing in four, and notes
+ * each one that it has seen.
+ */
+function witness(name, folders) {
+  const listing = `{ find ${folders} ! -type d -exec ls -ln {} + | awk '{ $2 = $6 = $7 = $8 = ""; print }'; find -L ${folders} -type f -exec cksum {} +; cat package.json; } 2>/dev/null`;
+  return `sum=$(${listing} | sort | cksum | cut -d' ' -f1); echo $sum >> ../${name}.seen; test $((sum % 4)) != 0`;
+}
+
+test('after any series of edits, the cached outcome is the forced one', async () => {
+  // Side by side, so that they wait for the clock together.
+  const series = fc.sample(fc.array(fc.array(edit, { minLength: 1, maxLength: 2 }), { minLength: 7, maxLength: 7 }), {
+    seed: 3,
+    numRuns: 6,
+  });
+  let reused = 0;
+  async function play(steps, number) {
+    const gates = {
+      src: { run: witness('src', 'src'), inputs: ['src/**'] },
+      lib: { run: witness('lib', 'lib'), inputs: ['lib'] },
+      both: { run: witness('both', 'src lib'), inputs: ['lib'], after: ['src'] },
+    };
+    const repo = gated(gates, {
+      'src/keep': '',
+      'lib/keep': '',
+      '.gitignore': '*.gen',
+      '.gitattributes': '* text=auto',
+    });
+    for (const name of ['src/a', 'src/x.gen', 'lib/a']) editUnseen(repo.path(name), '1\n');
+    const seen = (id) => repo.read(`../${id}.seen`).trim().split('\n');
+    for (const [index, edits] of steps.entries()) {
+      for (const one of edits) apply(repo, one);
+      if ((index + number) % 3 === 0) await settle(repo.base);
+      const [cached, forced] = [await repo.report(), await repo.report(['--force'])];
+      const story = JSON.stringify(steps.slice(0, index + 1));
+      expect(statuses(cached), story).toEqual(statuses(forced));
+      for (const { id } of cached.steps.filter((step) => step.cached)) {
+        expect(seen(id).slice(0, -1), story).toContain(seen(id).at(-1));
+        reused++;
+      }
+    }
+  }
+  await Promise.all(series.map(play));
+  expect(reused).toBeGreaterThan(10);
+});

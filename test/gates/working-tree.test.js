@@ -1,0 +1,76 @@
+import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { project } from '../support/project.js';
+import { editUnseen, gated, settle } from './support.js';
+
+const gates = { gate: { run: 'true' } };
+const treeOf = async (repo, args) => (await repo.report(args)).steps[0].tree;
+const filesIn = (repo, tree) => repo.git('ls-tree', '-r', '--name-only', tree).split('\n');
+
+test('a result names the git tree of the files as they are, through every kind of change', async () => {
+  const repo = gated(gates, { a: '1', 'dir/b': '', assumed: '1', '.gitignore': '*.log', 'forced.log': '' });
+  editUnseen(repo.path('a'), '1');
+  repo.git('add', '--force', 'a', 'forced.log');
+  repo.commit();
+  repo.git('update-index', '--assume-unchanged', 'assumed');
+  await settle(repo.base);
+  expect(await treeOf(repo)).toBe(repo.git('rev-parse', 'HEAD^{tree}'));
+  const index = readFileSync(repo.path('.git/index'));
+
+  for (const content of ['2', '3']) {
+    editUnseen(repo.path('a'), content);
+    expect(repo.git('show', `${await treeOf(repo)}:a`)).toBe(content);
+  }
+  repo.write({ assumed: '2', dir: null, new: '', 'x.log': '' });
+  symlinkSync('.', repo.path('dir'));
+  const tree = await treeOf(repo, ['--report', 'out']);
+  expect(filesIn(repo, tree)).toEqual(['.gitignore', 'a', 'assumed', 'dir', 'forced.log', 'new', 'proofrun.toml']);
+  expect([repo.git('show', `${tree}:assumed`), repo.git('show', `${tree}:a`)]).toEqual(['2', '3']);
+  expect(await treeOf(repo, ['--report', 'out'])).toBe(tree);
+  expect(readFileSync(repo.path('.git/index')).equals(index)).toBe(true);
+});
+
+test('a tracked file that is deleted and comes back is seen both times', async () => {
+  const repo = gated(gates, { a: '1' });
+  const whole = await treeOf(repo);
+  repo.write({ a: null });
+  expect(filesIn(repo, await treeOf(repo))).toEqual(['proofrun.toml']);
+  repo.write({ a: '1' });
+  expect(await treeOf(repo)).toBe(whole);
+});
+
+test('it works after its objects were pruned, in a sparse checkout, and in the middle of a merge', async () => {
+  const repo = gated(gates, { a: '1', 'far/b': '' });
+  repo.git('sparse-checkout', 'set', '--sparse-index', 'near');
+  repo.write({ a: '2' });
+  await treeOf(repo);
+  repo.git('prune');
+  repo.write({ a: '3' });
+  expect(filesIn(repo, await treeOf(repo))).toEqual(['a', 'far/b', 'proofrun.toml']);
+
+  repo.git('checkout', '--quiet', '-b', 'side');
+  repo.commit();
+  repo.git('checkout', '--quiet', 'main');
+  repo.commit({ a: '4' });
+  expect(() => repo.git('merge', 'side')).toThrow();
+  expect(repo.git('show', `${await treeOf(repo)}:a`)).toContain('<<<<<<<');
+});
+
+test('it works before the first commit, with SHA-256, and in a folder with an odd name', async () => {
+  const repo = project(
+    { 'proofrun.toml': '[gates.a]\nrun = "true"\ninputs = ["ü"]', 'ü/é': '' },
+    { git: false, name: 'my répo [1]' },
+  );
+  repo.git('init', '--quiet', '--object-format=sha256');
+  const step = async () => (await repo.run(['check', '--json'], { cwd: join(repo.root, 'ü') })).json.steps[0];
+  expect(await step()).toMatchObject({ status: 'passed', tree: expect.stringMatching(/^\w{64}$/) });
+  expect(await step()).toMatchObject({ cached: true });
+});
+
+test('a large untracked file is not copied into the repository', async () => {
+  const repo = gated(gates);
+  repo.write({ 'data.bin': '' });
+  truncateSync(repo.path('data.bin'), 70_000_000);
+  expect((await repo.report()).steps[0]).toMatchObject({ status: 'passed', tree: null });
+});
