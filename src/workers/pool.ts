@@ -53,20 +53,20 @@ export class Pool {
   }
 
   /** Claims the workspaces that steps with this prefix last worked in. */
-  async reclaim(prefix: string): Promise<void> {
-    const template = await (this.#template ??= cloneTemplate(this.#objects));
-    for (const name of readdirSync(this.#dir)) {
-      const [, kind, number] = /^(\w+)-(\d+)$/.exec(name) ?? [];
-      const { holder } = readState(join(this.#dir, name));
-      if (kind !== this.#kind || !holder?.startsWith(prefix)) continue;
-      const place = this.#claim(Number(number), template);
-      if (place) await this.#occupy(place, holder, true, () => Promise.resolve());
-    }
+  reclaim(prefix: string): Promise<void> {
+    return this.#claimWhere((holder) => holder?.startsWith(prefix) === true);
   }
 
-  close(): void {
+  /** Claims every workspace that no process is using, after saving any work in it. */
+  async claimIdle(): Promise<Workspace[]> {
+    await this.#claimWhere(() => true);
+    return this.#places.map(({ workspace }) => workspace);
+  }
+
+  /** `keep` is how many stay on disk. */
+  close(keep = CEILING): void {
     for (const { workspace, number, lock } of this.#places.splice(0)) {
-      if (number > CEILING && !workspace.state.unsaved) removeFolder(workspace.dir);
+      if (number > keep && !workspace.state.unsaved) removeFolder(workspace.dir);
       else if (workspace.state.tag) workspace.remember({ tag: undefined });
       lock.release();
     }
@@ -86,6 +86,16 @@ export class Pool {
       return await work(place.workspace);
     } finally {
       place.busy = false;
+    }
+  }
+
+  async #claimWhere(wanted: (holder: string | undefined) => boolean): Promise<void> {
+    const template = await (this.#template ??= cloneTemplate(this.#objects));
+    for (const name of readdirSync(this.#dir)) {
+      const [, kind, number] = /^(\w+)-(\d+)$/.exec(name) ?? [];
+      const { holder } = readState(join(this.#dir, name));
+      const place = kind === this.#kind && wanted(holder) && this.#claim(Number(number), template);
+      if (place) await this.#occupy(place, holder, true, () => Promise.resolve());
     }
   }
 

@@ -1,3 +1,21 @@
 import type { Command } from 'commander';
+import { examples, wholeNumber } from '../arguments.ts';
+import type { PruneFlags } from '../prune/prune.ts';
 
-export function pruneCommands(_program: Command): void {}
+export function pruneCommands(program: Command): void {
+  program
+    .command('prune')
+    .helpGroup('Upkeep:')
+    .description('remove old runs with their logs and refs, and idle workspaces')
+    .option(
+      '--days <count>',
+      'keep runs that ended within this many days',
+      (text) => (text === '0' ? 0 : wholeNumber(text)),
+      14,
+    )
+    .option('--unmerged', 'remove runs whose work was never merged, too')
+    .option('-n, --dry-run', 'only show what would go')
+    .option('--json', 'print one JSON document')
+    .addHelpText('after', examples('prune --dry-run', 'prune --days 0'))
+    .action(async (flags: PruneFlags) => (await import('../prune/prune.ts')).runPrune(flags));
+}
