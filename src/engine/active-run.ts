@@ -27,7 +27,8 @@ export class ActiveRun {
   readonly record: RunRecord;
   readonly #observer: Pick<Observer, 'step' | 'note'>;
   readonly #steps: Map<string, StepRow>;
-  readonly #running = new Set<string>();
+  /** When each running step was last started. */
+  readonly #running = new Map<string, number>();
   readonly #abort = new AbortController();
   #ending: { kind: Ending; caveat: string | null } = { kind: 'finished', caveat: null };
 
@@ -53,7 +54,7 @@ export class ActiveRun {
   }
 
   running(): string[] {
-    return [...this.#running];
+    return [...this.#running.keys()];
   }
 
   add(step: NewStep): void {
@@ -66,7 +67,7 @@ export class ActiveRun {
   /** A step that is no longer running loses its `activity`, and a field set to undefined is removed. */
   update(id: string, change: Partial<StepState>): void {
     const row = this.#steps.get(id)!;
-    const state = { ...row.state, ...change };
+    const state = { ...row.state, ...this.#clock(id, change.status ?? row.state.status), ...change };
     if (state.status !== 'running') delete state.activity;
     const phase = state.activity?.phase ?? null;
     this.record.steps.set(this.id, id, state);
@@ -75,7 +76,6 @@ export class ActiveRun {
     }
     const newlyFailed = state.status === 'failed' && row.state.status !== 'failed';
     row.state = state;
-    this.#running[state.status === 'running' ? 'add' : 'delete'](id);
     this.#observer.step(describeStep(row, state.agent === null ? undefined : this.record.turns.totalsOf(this.id, id)));
     if (newlyFailed) this.#announceUnreachable(id);
   }
@@ -109,6 +109,18 @@ export class ActiveRun {
       if (error instanceof Error && !('code' in error)) this.#observer.note(`internal error: ${error.stack}`);
     }
     this.#abort.abort();
+  }
+
+  /** A step's time is the time that it has spent running, over any holds and resumes. */
+  #clock(id: string, status: StepState['status']): Partial<StepState> {
+    const since = this.#running.get(id);
+    const { ms, startedAt = new Date().toISOString() } = this.state(id);
+    if (status === 'running') {
+      this.#running.set(id, since ?? performance.now());
+      return { startedAt };
+    }
+    this.#running.delete(id);
+    return since === undefined ? {} : { ms: ms + Math.round(performance.now() - since) };
   }
 
   #announceUnreachable(failed: string): void {

@@ -22,10 +22,9 @@ export function runChecksOnly(run: ActiveRun, spec: RunSpec, court: Court): Prom
     run,
     async perform(id) {
       if (['skipped', 'passed'].includes(run.state(id).status)) return true;
-      const began = performance.now();
-      run.update(id, { status: 'running', startedAt: new Date().toISOString() });
+      run.update(id, { status: 'running' });
       const state = await tryChecks(steps.get(id)!, spec, court);
-      run.update(id, { ...state, tree: spec.base.tree, ms: Math.round(performance.now() - began) });
+      run.update(id, { ...state, tree: spec.base.tree });
       return true;
     },
   }).run();

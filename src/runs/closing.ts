@@ -19,8 +19,7 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
 
   // A repair that landed before a resume still counts against the run if it was never verified.
   const earlier = run.state(CLOSING);
-  const began = performance.now();
-  run.update(CLOSING, { status: 'running', reason: null, commit: undefined, startedAt: new Date().toISOString() });
+  run.update(CLOSING, { status: 'running', reason: null, commit: undefined });
   const suites = suitesOf(expandGates(spec.config), [...landed.map(({ checks }) => checks), spec.accept], spec.config);
   let { broken, tried } = await examine(shift, landed, suites);
   let repair = earlier.commit === undefined ? undefined : earlier;
@@ -39,7 +38,7 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
 
   settleDebts(shift, landed, tried);
   markRegressed(shift, landed, broken);
-  const facts = { tree: shift.branch.tip.tree, ms: Math.round(performance.now() - began) };
+  const facts = { tree: shift.branch.tip.tree };
   if (broken.length > 0) {
     const evidence = broken.flatMap(({ failure }): Evidence[] => (failure ? [evidenceOf(failure)] : []));
     const isHeld = run.state(CLOSING).status === 'held';
