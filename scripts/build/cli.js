@@ -1,48 +1,74 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { build } from 'esbuild';
-import { cacheFile, compile } from '../../bin/load.cjs';
+import { build, transform } from 'esbuild';
+import { cacheFile, compile, sourceFile } from '../../bin/load.cjs';
 
-const common = { bundle: true, platform: 'node', format: 'cjs', target: 'node20', logLevel: 'warning' };
+const common = { platform: 'node', target: 'node20', logLevel: 'warning' };
 
 /** Native or optional, so they stay in node_modules. */
 const INSTALLED = ['@photostructure/sqlite', 'oxc-parser', '@temporalio/*'];
 
-/** Few commands need these, and a library slows every start just by being in the main bundle. */
-const ON_DEMAND =
-  /^(markdown-it|yaml|toml-eslint-parser|log-update|string-width|hono|@hono|@modelcontextprotocol|@valibot|@rgrove)(\/|$)/;
-
+/** Code loads when an `await import` or a `require` in src/ first needs it. See bin/load.cjs. */
 export async function buildCli() {
-  const vendored = new Map();
-  const splitVendors = {
-    name: 'split-vendors',
+  const required = new Set();
+  const splitRequired = {
+    name: 'split-required',
     setup: (bundler) =>
-      bundler.onResolve({ filter: ON_DEMAND }, ({ path }) => {
-        const name = path.replaceAll('/', '-');
-        vendored.set(name, path);
-        return { path: `./vendor/${name}.cjs`, external: true };
+      bundler.onResolve({ filter: /^[^.]/ }, ({ path, kind, importer }) => {
+        if (kind !== 'require-call' || !importer.endsWith('.ts')) return undefined;
+        required.add(path);
+        return { path: `./vendor/${path}`, external: true };
       }),
   };
-  await build({
-    ...common,
-    entryPoints: { main: 'src/cli/main.ts' },
+  const bundling = { ...common, bundle: true, write: false, external: INSTALLED };
+  // esbuild splits only ES modules, and only scripts can use a code cache.
+  const { outputFiles } = await build({
+    ...bundling,
+    entryPoints: ['src/cli/main.ts'],
     outdir: 'dist',
-    outExtension: { '.js': '.cjs' },
-    external: INSTALLED,
-    plugins: [splitVendors],
-    // A script that is compiled from a code cache cannot call import().
-    supported: { 'dynamic-import': false },
+    format: 'esm',
+    splitting: true,
+    plugins: [splitRequired],
   });
-  await Promise.all(
-    [...vendored].map(([name, path]) => build({ ...common, entryPoints: [path], outfile: `dist/vendor/${name}.cjs` })),
+  const chunks = await Promise.all([
+    ...outputFiles.map(async ({ path, text }) => {
+      const { code } = await transform(text, { ...common, format: 'cjs', supported: { 'dynamic-import': false } });
+      return [`./${basename(path)}`, code];
+    }),
+    ...[...required].map(async (library) => {
+      const { outputFiles: files } = await build({ ...bundling, entryPoints: [library], format: 'cjs' });
+      return [`./vendor/${library}`, files[0].text];
+    }),
+  ]);
+  mkdirSync('dist', { recursive: true });
+  writePack(
+    sourceFile,
+    chunks.map(([name, code]) => [name, Buffer.from(code)]),
   );
-  writeCodeCache();
+  writePack(
+    cacheFile,
+    chunks.map(([name, code]) => [name, codeCache(name, code)]),
+  );
 }
 
-function writeCodeCache() {
+function codeCache(name, code) {
   // Compile every function now; the flag is put back because V8 rejects a cache made under other flags.
   setFlagsFromString('--no-lazy');
-  const script = compile();
+  const script = compile(name, code);
   setFlagsFromString('--lazy');
-  writeFileSync(cacheFile, script.createCachedData());
+  return script.createCachedData();
+}
+
+function writePack(file, pieces) {
+  const places = {};
+  let start = 0;
+  for (const [name, { length }] of pieces) {
+    places[name] = [start, length];
+    start += length;
+  }
+  const table = Buffer.from(JSON.stringify(places));
+  const tableLength = Buffer.alloc(4);
+  tableLength.writeUInt32BE(table.length);
+  writeFileSync(file, Buffer.concat([tableLength, table, ...pieces.map(([, bytes]) => bytes)]));
 }
