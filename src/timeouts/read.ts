@@ -10,8 +10,8 @@ const SILENCE_MS = 60_000;
 
 export type Job = Request & { crashers: string[] };
 
-/** The reader announces each parse before it starts and after it ends, so that a crash has a culprit. */
-export type Message = { parsing: string | null } | Reading;
+/** The reader announces each parse before it starts, so that a crash has a culprit. */
+export type Message = { parsing: string } | Reading;
 
 /**
  * Reads the files' tests, in order. The parser is native code that deep nesting can crash,
@@ -23,16 +23,10 @@ export async function readTests(request: Request): Promise<Reading[]> {
   while (readings.length < request.files.length) {
     const files = request.files.slice(readings.length);
     const { messages, complaint } = await runReader({ ...request, files, crashers });
-    if (messages.length === 0) throw new Error(`the JavaScript parser did not start: ${complaint}`);
-    let parsing: string | null = null;
-    for (const message of messages) {
-      if ('parsing' in message) parsing = message.parsing;
-      else readings.push(message);
-    }
-    const stuck = request.files[readings.length];
-    if (parsing !== null) crashers.push(parsing);
-    else if (stuck)
-      readings.push({ file: stuck, error: 'it crashed the reader', tests: [], budgets: [], settings: [] });
+    const culprit = messages.findLast((message) => 'parsing' in message);
+    for (const message of messages) if (!('parsing' in message)) readings.push(message);
+    if (culprit) crashers.push(culprit.parsing);
+    else if (messages.length === 0) throw new Error(`the JavaScript parser did not start: ${complaint}`);
   }
   return readings;
 }

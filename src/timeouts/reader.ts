@@ -12,21 +12,24 @@ import { testsOf } from './tests/collect.ts';
 
 const job = JSON.parse(readFileSync(0, 'utf8')) as Job;
 
-// Written synchronously: whatever is still buffered is lost in a crash.
-const send = (message: Message) => writeFileSync(1, `${JSON.stringify(message)}\n`);
+let unsent = '';
+const queue = (message: Message) => (unsent += `${JSON.stringify(message)}\n`);
 
-const project = new Project(job, (path, parse) => {
+/** Synchronous, because whatever is still buffered is lost in a crash. */
+function flush(): void {
+  writeFileSync(1, unsent);
+  unsent = '';
+}
+
+const project = new Project(job, (path) => {
   if (job.crashers.includes(path)) throw new Error('it crashes the parser');
-  send({ parsing: path });
-  try {
-    return parse();
-  } finally {
-    send({ parsing: null });
-  }
+  queue({ parsing: path });
+  flush();
 });
 const runners = new Runners(project);
 
-for (const file of job.files) send(read(file));
+for (const file of job.files) queue(read(file));
+flush();
 
 function read(file: string): Reading {
   try {

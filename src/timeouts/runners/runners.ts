@@ -3,7 +3,8 @@ import { CONFIG_NAMES } from '../paths.ts';
 import type { Timeout } from '../reading.ts';
 import type { Project } from '../syntax/project.ts';
 import { member, UNKNOWN, type Value } from '../syntax/values.ts';
-import { configAt, PROFILES } from './configs.ts';
+import { PROFILES } from './configs.ts';
+import { configAt } from './files.ts';
 import { UNRESOLVED, type Profile, type Runner } from './profile.ts';
 import { readFlags, scriptsOf, type Script } from './scripts.ts';
 

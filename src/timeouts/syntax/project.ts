@@ -9,8 +9,8 @@ import { External, UNKNOWN } from './values.ts';
 const MOST_BYTES = 5 * 1024 * 1024;
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.json'];
 
-/** Runs a parse of the file at `path`, in a way that survives a crash. */
-type Guard = <T>(path: string, parse: () => T) => T;
+/** Told of each file before it is parsed. It throws to forbid that. */
+type Guard = (path: string) => void;
 
 /** The files that a request can see. Paths are absolute. */
 export class Project {
@@ -68,7 +68,8 @@ export class Project {
     const text = asScript(path, this.#read(path));
     const lang = /\.[cm]?ts$/.test(path) ? 'ts' : path.endsWith('.tsx') ? 'tsx' : 'jsx';
     const options = { lang, preserveParens: false, rawTransfer: rawTransferSupported() } as ParserOptions;
-    const attempt = (more: ParserOptions) => this.#guard(path, () => parseSync(path, text, { ...options, ...more }));
+    const attempt = (more: ParserOptions) => parseSync(path, text, { ...options, ...more });
+    this.#guard(path);
     const first = attempt({ sourceType: 'module' });
     // Scripts may return at the top level, and jest's Babel lets type annotations into .js files.
     const retries: ParserOptions[] = [{ sourceType: 'commonjs' }, { sourceType: 'module', lang: 'tsx' }];

@@ -1,7 +1,7 @@
 import type { Node } from 'oxc-parser';
 import type { Module } from './module.ts';
 import { descend, namesOf } from './tree.ts';
-import { External, Fields, UNKNOWN, type Value } from './values.ts';
+import { Fields, UNKNOWN, type Value } from './values.ts';
 
 export interface Binding {
   value: () => Value;
@@ -34,9 +34,8 @@ export class Scope {
     const owner = this.owner(name);
     const binding = owner?.bindings.get(name);
     if (!owner || !binding) return name === 'undefined' ? undefined : this.module.global(name);
-    if (!binding.constant && writesIn(owner.node).has(name)) return UNKNOWN;
     const value = binding.value();
-    if (value instanceof External) return value;
+    if (value === UNKNOWN || (!binding.constant && writesIn(owner.node).has(name))) return UNKNOWN;
     const container = value instanceof Fields || Array.isArray(value);
     return container && writesIn(owner.node).has(`${name}.`) ? UNKNOWN : value;
   }

@@ -9,10 +9,10 @@ import { argumentsOf, evaluate, UNKNOWN_ARGUMENTS, type Arguments } from '../syn
 import { milliseconds } from '../syntax/library.ts';
 import type { Module } from '../syntax/module.ts';
 import { bare, isFunction } from '../syntax/tree.ts';
-import { Closure, Fields, isOpaque, member, UNKNOWN } from '../syntax/values.ts';
+import { Closure, member, UNKNOWN } from '../syntax/values.ts';
 import { Block } from './block.ts';
 import { MOCHA_CONTEXT, noteClock, noteTimeout } from './controls.ts';
-import { declarationOf, NODE_CONTEXT, type Declaration } from './declarations.ts';
+import { declarationOf, declaredTimeout, NODE_CONTEXT, type Declaration } from './declarations.ts';
 import { enter, walk, type Call, type Frame, type Visitor } from './flow.ts';
 import { settle } from './inherit.ts';
 import { SETTLE, Waits, worthResolving } from './waits.ts';
@@ -165,10 +165,7 @@ class Collector implements Visitor {
     const block = new Block(kind, title, (site ?? call).node, parent);
     const runner = (block.runner = declaration.runner ?? this.#globals);
     block.body = body?.node;
-    block.skipped =
-      parent.skipped ||
-      declaration.skipped ||
-      declaration.options.some(({ value }) => value instanceof Fields && isSet(member(value, 'skip')));
+    block.skipped = parent.skipped || declaration.skipped;
     if (parent.runs) block.faked = parent.faked;
     block.timeout = declaredTimeout(declaration, runner, call);
     if (site) this.blocks.push(block);
@@ -189,10 +186,7 @@ class Collector implements Visitor {
     };
     run(usual);
     // The rows of `.each` are tried only when they might explain a wait, and all share one timeout.
-    const rowsMatter =
-      block.runs &&
-      block.waits.some(({ ms }) => ms === undefined) &&
-      (block.timeout?.ms !== undefined) === Boolean(block.timeout);
+    const rowsMatter = block.runs && block.waits.some(({ ms }) => ms === undefined);
     if (rowsMatter && Array.isArray(rows) && rows.length <= MOST_ROWS) {
       block.waits = [];
       for (const row of rows)
@@ -219,28 +213,4 @@ class Collector implements Visitor {
   #frame(block: Block, { scope }: Module): Frame {
     return { block, scope, blocking: false, conditional: false, via: [], visitor: this };
   }
-}
-
-function isSet(value: ReturnType<typeof member>): boolean {
-  return Boolean(value) && !isOpaque(value);
-}
-
-function declaredTimeout({ kind, options }: Declaration, runner: Block['runner'], { frame }: Call) {
-  for (const { node, value, trailing } of options) {
-    // These ignore a number after the function, and jest's suites take no timeout at all.
-    const ignored = runner === 'mocha' || runner === 'playwright' || (runner === 'jest' && kind === 'suite');
-    if (ignored || (runner === 'node:test' && trailing && kind !== 'hook')) continue;
-    const ms = value instanceof Fields ? member(value, 'timeout') : value;
-    if (ms === undefined) continue;
-    const at =
-      (value instanceof Fields && node.type === 'ObjectExpression' && value.known.get('timeout')?.at?.()) ||
-      frame.scope.module.spot(node);
-    return timeoutOf(
-      ms,
-      kind === 'suite' ? 'suite' : 'test',
-      `the ${kind}'s ${value instanceof Fields ? 'options' : 'last argument'}`,
-      at,
-    );
-  }
-  return undefined;
 }

@@ -1,9 +1,9 @@
 // Recognises the calls that declare a suite, a test or a hook.
 import type { Node } from 'oxc-parser';
-import type { Runner } from '../runners/profile.ts';
+import { timeoutOf, type Runner } from '../runners/profile.ts';
 import { evaluate } from '../syntax/evaluate.ts';
 import { bare, isFunction } from '../syntax/tree.ts';
-import { Closure, External, UNKNOWN, type Value } from '../syntax/values.ts';
+import { Closure, External, Fields, isOpaque, member, UNKNOWN, type Value } from '../syntax/values.ts';
 import type { Block } from './block.ts';
 import type { Call } from './flow.ts';
 
@@ -55,7 +55,11 @@ export function declarationOf({ node, names, frame: { scope } }: Call, callee: V
     return undefined;
 
   const values = node.arguments.map((argument) => evaluate(argument, scope));
-  const named = kind !== 'hook' && values.length > 1 && !isFunction(node.arguments[0]!);
+  const named =
+    kind !== 'hook' &&
+    values.length > 1 &&
+    !isFunction(node.arguments[0]!) &&
+    node.arguments[0]!.type !== 'ObjectExpression';
   const found = values.findIndex((value, index) => value instanceof Closure && (index > 0 || !named));
   const last = values.length - 1;
   const position = found >= 0 ? found : typeof values[last] === 'number' && last > 0 ? last - 1 : last;
@@ -78,15 +82,12 @@ export function declarationOf({ node, names, frame: { scope } }: Call, callee: V
           : named
             ? scope.module.textOf(node.arguments[0]!).replace(/^`|`$/g, '')
             : '(unnamed)',
-    skipped: word.startsWith('x') || source.path.some((part) => /^(skip|fixme)$/.test(part)),
+    skipped: values.some(skips) || word.startsWith('x') || source.path.some((part) => /^(skip|fixme)$/.test(part)),
     body: found >= 0 ? (values[found] as Closure) : undefined,
     options: node.arguments.flatMap((argument, index) => {
       const value = values[index];
-      return index === position ||
-        typeof value === 'string' ||
-        (index === 0 && named && values.length > 1 && !(position === 1 && argument.type === 'ObjectExpression'))
-        ? []
-        : [{ node: argument, value, trailing: index > position }];
+      const isOption = index !== position && typeof value !== 'string' && !(index === 0 && named);
+      return isOption ? [{ node: argument, value, trailing: index > position }] : [];
     }),
     rows: !/^(each|for)$/.test(source.path.at(-1) ?? '')
       ? undefined
@@ -94,4 +95,30 @@ export function declarationOf({ node, names, frame: { scope } }: Call, callee: V
         ? evaluate(table.arguments[0], scope)
         : UNKNOWN,
   };
+}
+
+/** The timeout among a declaration's arguments, where the runner honours it. */
+export function declaredTimeout({ kind, options }: Declaration, runner: Block['runner'], { frame }: Call) {
+  for (const { node, value, trailing } of options) {
+    // These ignore a number after the function, and jest's suites take no timeout at all.
+    const ignored = runner === 'mocha' || runner === 'playwright' || (runner === 'jest' && kind === 'suite');
+    if (ignored || (runner === 'node:test' && trailing && kind !== 'hook')) continue;
+    const ms = value instanceof Fields ? member(value, 'timeout') : value;
+    if (ms === undefined) continue;
+    const at =
+      (value instanceof Fields && node.type === 'ObjectExpression' && value.known.get('timeout')?.at?.()) ||
+      frame.scope.module.spot(node);
+    return timeoutOf(
+      ms,
+      kind === 'suite' ? 'suite' : 'test',
+      `the ${kind}'s ${value instanceof Fields ? 'options' : 'last argument'}`,
+      at,
+    );
+  }
+  return undefined;
+}
+
+function skips(options: Value): boolean {
+  const skip = options instanceof Fields && member(options, 'skip');
+  return Boolean(skip) && !isOpaque(skip);
 }

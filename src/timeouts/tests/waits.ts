@@ -2,26 +2,21 @@
 import { dirname } from 'node:path';
 import type { Node } from 'oxc-parser';
 import { isTestCode } from '../paths.ts';
-import { UNLIMITED } from '../reading.ts';
-import { argumentsOf, blockScope, callScope, evaluate, UNKNOWN_ARGUMENTS, type Arguments } from '../syntax/evaluate.ts';
+import { UNLIMITED, type Spot } from '../reading.ts';
+import { argumentsOf, evaluate, UNKNOWN_ARGUMENTS, type Arguments } from '../syntax/evaluate.ts';
 import type { Module } from '../syntax/module.ts';
-import type { Scope } from '../syntax/scope.ts';
-import { bare, descend, isFunction, namesOf } from '../syntax/tree.ts';
-import { Closure, External, Fields, numberOf, UNKNOWN, type Value } from '../syntax/values.ts';
+import { bare, descend, isFunction } from '../syntax/tree.ts';
+import { Closure, External, numberOf, UNKNOWN } from '../syntax/values.ts';
+import { deadlineOptions } from './deadlines.ts';
 import { enter, type Call, type Frame } from './flow.ts';
-import { libraryWait, SLEEP_NAME, timeoutIn, timeoutOption, unreadWait, WAIT_NAME, type Known } from './known-waits.ts';
+import { configuredTimeout, loopLimits, namedTimeout } from './helper-limits.ts';
+import { libraryWait, SLEEP_NAME, timeoutOption, unreadWait, WAIT_NAME, type Known } from './known-waits.ts';
 
 /** Calling this ends what the test waits for: it is `done`, or an awaited promise's `resolve` or `reject`. */
 export const SETTLE = new External('#settle');
 
 /** These run their callback and wait for it. Any other callback, such as a mock, may never be waited for. */
 const RUNS_CALLBACK = /^(then|finally|act|step|map|forEach|expect|rejects|doesNotReject|with[A-Z]\w*)$/;
-const TIMEOUT_PARAMETER =
-  /timeout(_?(ms|millis))?$|^(deadline|max_?wait(_?time)?)(_?ms)?$|^(max|within|budget|limit|wait)_?ms$/i;
-const DEADLINE_OPTION = /^(timeout|deadline)(_?(ms|millis))?$/i;
-const STARTS_PROCESS = /^(run|exec|spawn|fork)|Sync$/;
-const NOT_THE_APPLICATION =
-  /^(expect|assert|should|t\.assert|vi|jest|sinon|JSON|Object|Promise|console)\b|\.(should|mock\w+|resolves|returns|push|set|(deep|strict)\w*Equal|equal)\b/;
 
 export class Waits {
   readonly #subject: Module;
@@ -85,13 +80,7 @@ export class Waits {
   /** A loop that watches the clock: `while (Date.now() < deadline)` or `if (Date.now() - start > 5000) throw`. */
   loop(loop: Node, frame: Frame): void {
     if (!frame.blocking) return;
-    descend(loop, (node) => {
-      if (node.type !== 'BinaryExpression' || !/^[<>]=?$/.test(node.operator)) return !isFunction(node);
-      const ms = allowance(node.left, node.right, frame.scope) ?? allowance(node.right, node.left, frame.scope);
-      if (ms !== undefined && /\bawait\b/.test(frame.scope.module.textOf(loop)))
-        this.#record('waits', 'a polling loop', loop, frame, { ms });
-      return false;
-    });
+    for (const ms of loopLimits(loop, frame.scope)) this.#record('waits', 'a polling loop', loop, frame, { ms });
   }
 
   isHelper({ scope: { module } }: Closure): boolean {
@@ -130,24 +119,9 @@ export class Waits {
   }
 
   #deadlines(call: Call, args: Arguments): void {
-    const { node, name, names, awaited, frame } = call;
-    const { block, via } = frame;
-    if (via.length > 0 || node.arguments.length === 0) return;
-    const startsProcess = STARTS_PROCESS.test(name);
-    const asynchronous = block.takesCallback || awaited || (block.body && isFunction(block.body) && block.body.async);
-    if (!(asynchronous || startsProcess) || NOT_THE_APPLICATION.test(names.join('.'))) return;
-    const search = (options: Value, depth: number) => {
-      if (!(options instanceof Fields)) return;
-      for (const [key, { value }] of options.known) {
-        // A bare `timeout` is often only data, unless the test waits for the call that takes it.
-        const counts = DEADLINE_OPTION.test(key) && (/s$/i.test(key) || (depth === 0 && (awaited || startsProcess)));
-        if (counts) this.#record('deadlines', key, node, frame, { ms: value() }, options.known.get(key)?.at?.());
-        else if (depth === 0 && /options|opts|config|limits/i.test(key)) search(value(), 1);
-      }
-    };
-    node.arguments.forEach((argument, position) => {
-      if (bare(argument).type === 'ObjectExpression' || argument.type === 'Identifier') search(args(position), 0);
-    });
+    for (const [key, { value, at }] of deadlineOptions(call, args)) {
+      this.#record('deadlines', key, call.node, call.frame, { ms: value() }, at?.());
+    }
   }
 
   #note(call: Call, known: Known): void {
@@ -157,14 +131,7 @@ export class Waits {
     this.#record('waits', call.names.filter(Boolean).join('.'), call.node, call.frame, known);
   }
 
-  #record(
-    list: 'waits' | 'deadlines',
-    name: string,
-    node: Node,
-    frame: Frame,
-    known: Known,
-    at?: { file: string; line: number },
-  ): void {
+  #record(list: 'waits' | 'deadlines', name: string, node: Node, frame: Frame, known: Known, at?: Spot): void {
     const { block, via } = frame;
     const subject = this.#subject;
     const ms = numberOf(known.ms);
@@ -173,10 +140,11 @@ export class Waits {
     const lines = [...via, { node, frame }]
       .filter((step) => step.frame.scope.module === subject)
       .map((step) => subject.lineAt(step.node.start));
-    if (at?.file === subject.project.relative(subject.path)) lines.push(at.line);
+    if (at && at.file === subject.project.relative(subject.path)) lines.push(at.line);
     const [line = subject.lineAt(block.node.start), ...more] = lines;
     block[list].push({
-      ...known,
+      sleep: known.sleep,
+      defaultOf: known.defaultOf,
       ms,
       name: via[0]?.names.filter(Boolean).join('.') ?? name,
       lines: [line, ...more],
@@ -197,40 +165,4 @@ export function worthResolving({ node, names, name, awaited, frame: { scope } }:
   const { project, path } = scope.module;
   const file = specifier && project.locate(specifier, dirname(path));
   return !file || isTestCode(project.relative(file));
-}
-
-function configuredTimeout(callee: Value, args: Arguments, position: number): Value {
-  const given = timeoutIn(args(position));
-  if (given !== undefined || !(callee instanceof Closure)) return given ?? UNKNOWN;
-  const parameter = callee.node.params[position];
-  const fallback = parameter?.type === 'AssignmentPattern' ? evaluate(parameter.right, callee.scope) : undefined;
-  return timeoutIn(fallback) ?? namedTimeout(callee, args) ?? UNKNOWN;
-}
-
-function namedTimeout(helper: Closure, args: Arguments): Value {
-  const { body, params } = helper.node;
-  const outer = callScope(helper, args);
-  const scopes = body?.type === 'BlockStatement' ? [outer, blockScope(body, body.body, outer)] : [outer];
-  for (const scope of scopes) {
-    for (const name of scope.bindings.keys()) {
-      const named = TIMEOUT_PARAMETER.test(name) || (name === 'ms' && params.length > 1 && scope === outer);
-      if (named && (scope === outer || typeof scope.lookup(name) === 'number')) return timeoutIn(scope.lookup(name));
-    }
-  }
-  return undefined;
-}
-
-/** The time that a comparison of the clock with a limit allows; undefined when it is no such comparison. */
-function allowance(clock: Node, limit: Node, scope: Scope): Value {
-  if (clock.type === 'BinaryExpression' && clock.operator === '-' && isNow(clock.left))
-    return evaluate(limit, scope) ?? UNKNOWN;
-  if (!isNow(clock)) return undefined;
-  const owner = limit.type === 'Identifier' ? scope.owner(limit.name) : scope;
-  const sum = limit.type === 'Identifier' ? owner?.bindings.get(limit.name)?.init : limit;
-  if (!owner || sum?.type !== 'BinaryExpression' || sum.operator !== '+') return UNKNOWN;
-  return evaluate(isNow(sum.right) ? sum.left : sum.right, owner) ?? UNKNOWN;
-}
-
-function isNow(node: Node): boolean {
-  return node.type === 'CallExpression' && /^(Date|performance)\.now$/.test(namesOf(node.callee).join('.'));
 }
