@@ -6,8 +6,9 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
+/** GitHub Actions obeys `##[name]` anywhere in a line, so that is spelled with an escape. */
 export function printJson(document: unknown): void {
-  process.stdout.write(`${JSON.stringify(document, null, 2)}\n`);
+  process.stdout.write(`${JSON.stringify(document, null, 2).replaceAll('##[', '##\\u005b')}\n`);
 }
 
 /** Remarks on the side, which never mix with a command's result. */

@@ -5,13 +5,20 @@ const SECRET_NAME =
 const ABOUT_A_SECRET =
   /_(FILE|PATH|DIR|SOCK|TYPE|NAME|USER(NAME)?|HOST|ENDPOINT|HELPER|MODE|METHOD|PROVIDER)$|^GIT_CONFIG_KEY_/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*(:[^\s/@]+@)/g;
+/** A variable may hold a whole configuration file, as OPENCODE_CONFIG_CONTENT does. */
+const JSON_FIELD = /"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
 /** Masking `true` or `8080` would ruin a log and protect nothing. */
 const SHORTEST = 6;
 
 /** Each text to hide, with what stands in for it. */
 function secretsOf(env: NodeJS.ProcessEnv): Map<string, string> {
   const secrets = new Map<string, string>();
-  for (const [name, value = ''] of Object.entries(env)) {
+  const fields = Object.values(env).flatMap((value = '') =>
+    [...value.matchAll(JSON_FIELD)].map(
+      ([, name, text]) => [name!.replace(/-|(?<=[a-z])(?=[A-Z])/g, '_'), text] as const,
+    ),
+  );
+  for (const [name, value = ''] of [...Object.entries(env), ...fields]) {
     // With its delimiters, because a password such as "postgres" is an everyday word too.
     for (const [, password] of value.matchAll(URL_PASSWORD)) secrets.set(password!, `:${MASK}@`);
     if (!SECRET_NAME.test(name) || ABOUT_A_SECRET.test(name)) continue;

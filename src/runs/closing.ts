@@ -24,7 +24,10 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
   let { broken, tried } = await examine(shift, landed, suites);
   let repair = earlier.commit === undefined ? undefined : earlier;
   if (broken.length > 0) {
+    // Said now, so that it stands in the report even if the run ends during the repair.
+    markRegressed(shift, landed, broken);
     for (const breakage of broken) run.note(describe(breakage));
+    if (repair) shift.journal.write(CLOSING, { candidate: undefined, start: undefined, feedback: undefined });
     await workStep(shift, repairTask(landed, suites, tried, broken), slot);
     if (run.signal.aborted) return;
     if (run.state(CLOSING).commit !== undefined) {
@@ -36,8 +39,8 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
     }
   }
 
-  settleDebts(shift, landed, tried);
   markRegressed(shift, landed, broken);
+  settleDebts(shift, landed, tried);
   const facts = { tree: shift.branch.tip.tree };
   if (broken.length > 0) {
     const evidence = broken.flatMap(({ failure }): Evidence[] => (failure ? [evidenceOf(failure)] : []));
@@ -52,8 +55,8 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
   if (repair) return run.update(CLOSING, { ...repair, ...facts });
   const red = tried.filter((result) => !isGreen(result));
   const detail = `${count(tried.length - red.length, 'check')} passed on the final tip.`;
-  const notes = red.length > 0 ? [`Red on the final tip, though no step broke it: ${names(red)}.`] : [];
-  run.update(CLOSING, { ...facts, status: 'passed', detail, notes, evidence: undefined });
+  if (red.length > 0) run.banner(`Red on ${shift.branch.tip.id.slice(0, 7)}, though no step broke it: ${names(red)}.`);
+  run.update(CLOSING, { ...facts, status: 'passed', detail, evidence: undefined });
 }
 
 function repairTask(landed: PlanStep[], suites: Suite[], tried: Tried[], broken: Breakage[]): Task {
@@ -111,12 +114,17 @@ function settleDebts({ run, journal }: Shift, landed: PlanStep[], tried: Tried[]
   }
 }
 
+/** A step gets its earlier status back once nothing of its own is broken. */
 function markRegressed({ run, journal }: Shift, landed: PlanStep[], broken: Breakage[]): void {
   for (const { id } of landed) {
     const own = broken.filter(({ owners }) => owners.includes(id));
-    if (own.length > 0)
-      run.update(id, { status: 'unverified', reason: 'regressed', detail: own.map(describe).join(' ') });
-    // It was repaired after a resume.
-    else if (run.state(id).reason === 'regressed') run.update(id, journal.of(id).landing!.state);
+    const { status, reason, detail } = run.state(id);
+    const landing = journal.of(id).landing!;
+    if (own.length === 0) {
+      if (reason === 'regressed') run.update(id, landing.state);
+      continue;
+    }
+    if (reason !== 'regressed') journal.write(id, { landing: { ...landing, state: { status, reason, detail } } });
+    run.update(id, { status: 'unverified', reason: 'regressed', detail: own.map(describe).join(' ') });
   }
 }

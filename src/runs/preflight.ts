@@ -26,10 +26,8 @@ export async function preflight(shift: Shift): Promise<void> {
       .slice(0, 3)
       .map(describeFailure);
     const causes = await likelyCauses(shift, failures);
-    throw new Refusal([`${problem}, so no agent was started.`, ...output].join('\n\n'), {
-      hint: ['', ...causes, ...advice].join('\n'),
-      exit: 1,
-    });
+    const summary = [`${problem}, so no agent was started.`, ...causes, ...advice].join('\n');
+    throw new Refusal([summary, ...output].join('\n\n'));
   };
   const setup = red.find(({ notRun }) => notRun === 'setup');
   if (setup) await refuse('[setup] fails on a clean copy of HEAD', [setup]);

@@ -44,6 +44,11 @@ test('a secret is masked inside JSON, and line by line', () => {
   expect(masked(env, '> second line of the key')).toBe('> ***');
 });
 
+test('a secret field of a variable that holds JSON is masked', () => {
+  const CONFIG = '{"model":"big-model","options":{"apiKey":"sk-12345","x-auth":"abcdefg"}}';
+  expect(masked({ CONFIG }, CONFIG)).toBe('{"model":"big-model","options":{"apiKey":"***","x-auth":"***"}}');
+});
+
 test('only what may begin a secret is held back', () => {
   expect(maskersFor({ A_TOKEN: 'hunter22' })().push('ready hun')).toBe('ready ');
 });
