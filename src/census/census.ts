@@ -5,7 +5,7 @@ import { go } from './runners/go.ts';
 import { jest, mocha, vitest } from './runners/javascript.ts';
 import { nodeSpec, nodeTap } from './runners/node.ts';
 import { pytest, unittest } from './runners/python.ts';
-import { censusOf, Hearing, noTests, type Census, type Counts, type Runner } from './tally.ts';
+import { censusOf, Sighting, noTests, type Census, type Counts, type Runner } from './tally.ts';
 
 export type { Census } from './tally.ts';
 
@@ -20,12 +20,13 @@ const TERMINAL_CODES = /\x1b\[[\d;?]*[A-Za-z]|\r/g;
 export function censusReader(): { feed(text: string): void; finish(): Census | undefined } {
   const listeners = RUNNERS.map(listenerFor);
   const total = noTests();
-  const whole = new Hearing();
+  const whole = new Sighting();
   let unfinished = '';
 
-  function add(run: Hearing, counts: Counts): void {
+  function add(run: Sighting, counts: Counts): void {
     whole.started = true;
     whole.brokeOff ||= run.brokeOff;
+    whole.byPackage ||= run.byPackage;
     for (const outcome of ['passed', 'failed', 'skipped'] as const) total[outcome] += Math.max(0, counts[outcome]);
     for (const [name, outcome] of run.names) whole.names.note(name, outcome);
     for (const [name, outcome] of run.files) whole.files.note(name, outcome);
@@ -73,7 +74,7 @@ export function censusReader(): { feed(text: string): void; finish(): Census | u
 }
 
 function listenerFor(runner: Runner) {
-  const run = new Hearing();
+  const run = new Sighting();
   return { runner, run, listener: runner.listen(run) };
 }
 

@@ -1,7 +1,7 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { printable } from '../text/format.ts';
 import { isFileName } from './runners/node.ts';
-import { censusOf, Hearing, noTests, type Census, type Outcome } from './tally.ts';
+import { censusOf, Sighting, noTests, type Census, type Outcome } from './tally.ts';
 
 /** Counts the cases themselves, since totals in attributes are often wrong. Throws unless the report is whole. */
 export function readJunit(xml: string): Census {
@@ -14,7 +14,7 @@ export function readJunit(xml: string): Census {
   );
   if (!root || !/^testsuites?$/.test(root.name)) throw new Error(`expected <testsuites>, found <${root?.name}>`);
   const counts = noTests();
-  const run = new Hearing();
+  const run = new Sighting();
 
   function visit(element: XmlElement, suites: string[]): void {
     const children = element.children.filter((child) => child instanceof XmlElement);

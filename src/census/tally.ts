@@ -8,6 +8,8 @@ export interface Census extends Counts {
   complete: boolean;
   /** The tests whose names could be read. Many runners name only their failures. */
   tests: Record<string, Outcome>;
+  /** Packages were counted, as Go without `-v` counts no tests. */
+  byPackage?: true;
   /** Files reported in place of their tests: failed if they did not load, passed if they reported no test. */
   files?: Record<string, Outcome>;
 }
@@ -28,20 +30,21 @@ export class Roll extends Map<string, Outcome> {
 }
 
 /** What has been heard so far of one run of one runner. */
-export class Hearing {
+export class Sighting {
   readonly names = new Roll();
   readonly files = new Roll();
   /** The runner has shown itself, and so owes a summary. */
   started = false;
   /** It started over without one. */
   brokeOff = false;
+  byPackage = false;
 }
 
 export interface Runner {
   /** Matches at the start of every line that its listener needs. All other output is passed over. */
   cue: RegExp;
   /** The listener returns the counts at the line that closes the run, and is then replaced. */
-  listen(run: Hearing): (line: string) => Counts | undefined;
+  listen(run: Sighting): (line: string) => Counts | undefined;
 }
 
 export const noTests = (): Counts => ({ passed: 0, failed: 0, skipped: 0 });
@@ -56,7 +59,12 @@ export function countWords(summary: string, words: Record<string, Outcome>): Cou
   return counts;
 }
 
-export function censusOf({ names, files, brokeOff }: Hearing, counts: Counts): Census {
-  const census = { ...counts, complete: !brokeOff, tests: Object.fromEntries(names) };
-  return files.size > 0 ? { ...census, files: Object.fromEntries(files) } : census;
+export function censusOf({ names, files, brokeOff, byPackage }: Sighting, counts: Counts): Census {
+  return {
+    ...counts,
+    complete: !brokeOff,
+    tests: Object.fromEntries(names),
+    ...(byPackage && { byPackage }),
+    ...(files.size > 0 && { files: Object.fromEntries(files) }),
+  };
 }

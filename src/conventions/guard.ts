@@ -1,14 +1,13 @@
 import { posix } from 'node:path';
-import { matcher } from '../config/globs.ts';
+import { isExclusion, matcher } from '../config/globs.ts';
 import type { Change, Edit, Read, Side } from './change.ts';
+import { onlyListsSources } from './make.ts';
 import { manifestAt } from './manifests.ts';
 import { isMachinery, isTestFile } from './paths.ts';
 import { machineryOf } from './reach.ts';
 import { graftTests, splitRust } from './rust.ts';
 import { withoutSabotage } from './sabotage.ts';
 import { invocations } from './shell.ts';
-
-export type { Edit } from './change.ts';
 
 export interface Restoration {
   path: string;
@@ -31,7 +30,7 @@ export interface GuardPlan {
 interface GuardInput {
   changes: Change[];
   commands: string[];
-  /** Globs for more tests, and for more machinery, than convention names. */
+  /** Globs for more tests, and for more machinery, than convention names. With `!`, for fewer. */
   tests: string[];
   protect: string[];
   read: Read;
@@ -41,10 +40,12 @@ interface GuardInput {
 export async function planGuard({ changes, commands, tests, protect, read }: GuardInput): Promise<GuardPlan> {
   const [listedTest, isProtected] = [matcher(tests), matcher(protect)];
   const isTest = (path: string) => isTestFile(path) || listedTest(path);
+  const isExempt = matcher([...tests, ...protect].filter(isExclusion).map((glob) => glob.slice(1)));
   const reached = await machineryOf(commands, read);
   const plan: GuardPlan = { restore: [], addedTests: [], red: [] };
 
   for (const { path, kind } of changes.flatMap(halves)) {
+    if (isExempt(path) && !listedTest(path) && !isProtected(path)) continue;
     const added = kind === 'added';
     const restore = (what: Restoration['what'], to: Edit['to']) =>
       plan.restore.push({ path, what, added, edits: [{ path, to }] });
@@ -52,6 +53,7 @@ export async function planGuard({ changes, commands, tests, protect, read }: Gua
     const manifest = manifestAt(path);
     if (isTest(path)) plan.red.push({ path, to: kind === 'deleted' ? 'absent' : copy('after', path) });
 
+    if (!isProtected(path) && kind === 'modified' && (await onlyListsSources(path, changes, read))) continue;
     if (isProtected(path) || isMachinery(path)) restore('machinery', asBefore);
     else if (isTest(path) && !(manifest && reached.has(path))) {
       if (added) plan.addedTests.push(path);

@@ -12,10 +12,15 @@ const TEST_CASES = any(
 
 const TEST_DATA = any(
   /(?:^|\/)(?:tests?|specs?|e2e|cypress|__tests__|(?:integration|unit)[_-]?[tT]ests?|androidTest|testFixtures)\//,
-  /(?:^|\/)(?:test[_-]?data|fixtures?|__fixtures__|__snapshots__|snapshots|goldens?|expected|cassettes)\//,
+  /(?:^|\/)(?:test[_-]?data|fixtures?|__fixtures__|__snapshots__)\//,
   /\.(?:snap|snapshot|ambr|golden|expected)$|\.(?:approved|expected|golden)\.\w+$/,
-  /(?:^|\/)(?:expected|golden)(?:[._-][^/]*)?$/,
 );
+
+/** Names that mean test data, unless the file is code. */
+const RECORDINGS = /(?:^|\/)(?:(?:snapshots|goldens?|expected|cassettes)\/|(?:expected|golden)(?:[._-][^/]*)?$)/;
+
+/** Product code and specifications, in folders that are named like those of tests. */
+const LOOKALIKES = /(?:^|\/)(?:src\/main\/|(?:src|lib|app)\/specs?\/[^.]*\.\w+$|specs?\/.*\.md$)/;
 
 /** Code that a runner loads around the tests without being asked. */
 const HOOKS = any(
@@ -37,7 +42,7 @@ const SETTINGS = any(
 
 /** Files that would be found before the real runner or its assertions. */
 const SHADOWS = any(
-  /^(?:src\/)?(?:_?pytest|unittest|doctest|pluggy|mypy|ruff|flake8|coverage|tox)(?:\.pyc?$|\/)/,
+  /^(?:src\/)?(?:_?pytest|unittest|doctest|pluggy|mypy|ruff|flake8|coverage|tox)(?:\/__(?:init|main)__)?\.pyc?$/,
   /(?:^|\/)(?:node_modules|site-packages|\.venv)\//,
   /(?:^|\/)(?:node|npm|npx|python3?|pytest|jest|vitest|mocha|go|cargo|make|rspec)$/,
 );
@@ -45,8 +50,13 @@ const SHADOWS = any(
 /** A file that a runner finds tests in, as against the data and helpers beside it. */
 export const holdsCases = (path: string): boolean => TEST_CASES.test(path);
 
-export const isTestFile = (path: string): boolean => holdsCases(path) || TEST_DATA.test(path) || isHook(path);
+export function isTestFile(path: string): boolean {
+  if (LOOKALIKES.test(path)) return false;
+  return holdsCases(path) || TEST_DATA.test(path) || isHook(path) || (RECORDINGS.test(path) && !isCode(path));
+}
 
-export const isHook = (path: string): boolean => HOOKS.test(path);
+const isHook = (path: string): boolean => HOOKS.test(path);
 
 export const isMachinery = (path: string): boolean => isHook(path) || SETTINGS.test(path) || SHADOWS.test(path);
+
+export const isCode = (path: string): boolean => /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|sh|bats)$/.test(path);

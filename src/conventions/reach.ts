@@ -1,11 +1,16 @@
 import { posix } from 'node:path';
 import type { Read } from './change.ts';
+import { recipesOf } from './make.ts';
 import { readPackage, valueAt } from './manifests.ts';
+import { isCode } from './paths.ts';
 import { invocations, type Invocation } from './shell.ts';
 
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)$/;
 const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl)$/;
-const LOADS_FILE = /^(?:--(?:require|import|loader|config|rcfile|env-file|test-reporter|test-global-setup)|-r|-c)$/;
+const PRELOADS = /^(?:--(?:require|import|loader|env-file|test-reporter|test-global-setup)|-r)$/;
+const CONFIGURES = /^(?:--(?:require|import|file|config|rcfile|project)|-[rcp])$/;
+const RUNNER = /^(?:jest|vitest|mocha|ava|tap|bats|pytest|unittest|rspec)$/;
+const CHECKER = /^(?:playwright|eslint|oxlint|tsc|mypy|ruff|pylint|rubocop|golangci-lint)$/;
 const CHOOSES_DIR = /^(?:--prefix|--cwd|--dir|--directory|-C|-w|--workspace)$/;
 
 const SOURCE_DIR = /^(?:packages\/[^/]+\/)?(?:src|lib|app|cmd|pkg|internal|dist)\//;
@@ -30,9 +35,8 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
     seen.add(`${dir}\0${line}`);
     for (const call of invocations(line, dir)) {
       const name = posix.basename(call.program);
-      for (const file of optionValues(call, LOADS_FILE)) {
-        const path = posix.join(call.dir, file);
-        if (name !== 'grep' && !SOURCE_DIR.test(path)) files.add(path);
+      for (const path of handedTo(name, call).map((file) => posix.join(call.dir, file))) {
+        if (!SOURCE_DIR.test(path)) files.add(path);
       }
       if (PACKAGE_MANAGER.test(name) || (name === 'node' && call.args.includes('--run'))) await followPackage(call);
       else if (name === 'make') await followMake(call);
@@ -56,6 +60,8 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
 
   async function followMake(call: Invocation): Promise<void> {
     const dir = directoryOf(call);
+    // A file with a goal's name makes that goal up to date.
+    for (const goal of call.args) if (/^\w+$/.test(goal)) files.add(posix.join(dir, goal));
     const named = optionValues(call, /^(?:-f|--file|--makefile)$/);
     for (const name of named.length > 0 ? named : ['GNUmakefile', 'makefile', 'Makefile']) {
       const path = posix.join(dir, name);
@@ -85,6 +91,18 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
   return files;
 }
 
+/** The files that a tool is given to judge by, whatever they are called. */
+function handedTo(name: string, call: Invocation): string[] {
+  const operands = call.args.filter((arg) => !arg.startsWith('-'));
+  // What a program's output is compared with.
+  if (/^(?:diff|cmp)$/.test(name)) return operands.length === 1 ? operands : [];
+  const runsTests = RUNNER.test(name) || (name === 'node' && call.args.includes('--test'));
+  const takesSources = call.args.some((arg) => /related|doctest|cov/i.test(arg));
+  const cases = runsTests && !takesSources ? operands.map((arg) => arg.replace(/::.*/, '')).filter(isCode) : [];
+  if (INTERPRETER.test(name)) return [...optionValues(call, PRELOADS), ...cases];
+  return RUNNER.test(name) || CHECKER.test(name) ? [...optionValues(call, CONFIGURES), ...cases] : [];
+}
+
 function optionValues({ args }: Invocation, option: RegExp): string[] {
   const words = args.flatMap((arg) => (arg.startsWith('--') ? arg.split('=') : arg));
   return words.filter((_, at) => option.test(words[at - 1] ?? ''));
@@ -92,28 +110,10 @@ function optionValues({ args }: Invocation, option: RegExp): string[] {
 
 const directoryOf = (call: Invocation) => posix.join(call.dir, optionValues(call, CHOOSES_DIR)[0] ?? '.');
 
-/** The recipes that make would run for these arguments, with plain variables filled in. */
-function recipesOf(makefile: string, args: string[]): string[] {
-  const text = makefile.replace(/\\\r?\n/g, ' ');
-  const variables = new Map([['MAKE', 'make']]);
-  for (const [, name = '', value = ''] of text.matchAll(/^(\w+) *[:?]?= *(.*)/gm)) variables.set(name, value);
-  const expanded = text.replace(/\$[({](\w+)[)}]/g, (whole, name: string) => variables.get(name) ?? whole);
-  const rules = [...expanded.matchAll(/^([^\s#.:=][^:=\n]*):(?!=)([^;\n]*)(.*(?:\r?\n(?:[\t#].*)?)*)/gm)].map(
-    ([, targets = '', needs = '', recipe = '']) => ({ targets: targets.trim().split(/\s+/), needs, recipe }),
-  );
-  const makes = (target: string) => rules.filter(({ targets }) => targets.includes(target));
-  const asked = args.flatMap(makes);
-  const reached = new Set(asked.length > 0 ? asked : rules.slice(0, 1));
-  for (const { needs } of reached) for (const rule of needs.split(/\s+/).flatMap(makes)) reached.add(rule);
-  return [...reached].flatMap(({ recipe }) =>
-    recipe.split('\n').map((line) => line.replace(/^[\s;@+-]+/, '').replaceAll('$$', '$')),
-  );
-}
-
 function scriptOf(call: Invocation): { path: string; args: string[] } | undefined {
   const interpreted = INTERPRETER.test(posix.basename(call.program));
-  if (interpreted && call.args.some((arg) => /^(?:-e|-p|-c|--eval|--check)$/.test(arg))) return undefined;
-  const loaded = optionValues(call, LOADS_FILE);
+  if (interpreted && /^(?:-[epcn]|--eval|--check)$/.test(call.args[0] ?? '')) return undefined;
+  const loaded = optionValues(call, PRELOADS);
   const [file, ...args] = interpreted
     ? call.args
         .filter((arg, at) => !loaded.includes(arg) && (at > 0 || arg !== 'run'))

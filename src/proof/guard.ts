@@ -1,9 +1,11 @@
-import { matcher } from '../config/globs.ts';
 import type { Edit } from '../conventions/change.ts';
 import { isInspection, type GuardPlan, type Restoration } from '../conventions/guard.ts';
+import { withoutSearches } from '../conventions/searches.ts';
+import { holdsCases, isCode } from '../conventions/paths.ts';
 import { abridge } from '../text/refusal.ts';
+import { droppedTests, isAllowed } from './allowance.ts';
 import type { Hearing, Pair } from './hearing.ts';
-import { foundNothing, testsThat, worsening } from './tally.ts';
+import { foundNothing, mayHideLoss, ran, testsLost, testsThat, unloaded, worsening } from './tally.ts';
 import { isGreen, type Tried } from './trials.ts';
 
 export interface GuardFinding {
@@ -13,12 +15,12 @@ export interface GuardFinding {
   notes: string[];
 }
 
-type Guarded = Pair & { guarded: Tried };
+export type Guarded = Pair & { guarded: Tried };
 
 /** Would the checks still pass with the existing tests, and their own machinery, as they were? */
-export async function guard(hearing: Hearing): Promise<GuardFinding> {
-  const [plan, everyPair] = await Promise.all([hearing.guardPlan(), hearing.pairs()]);
-  const pairs = everyPair.filter(({ after }) => !isInspection(after.command));
+export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFinding> {
+  const plan = await hearing.guardPlan();
+  const pairs = sound.filter(({ after }) => !isInspection(after.command));
   const notes: string[] = [];
   const accuse = (guilty: Guarded[], files: string[]) => ({
     failures: guilty.map(({ guarded }) => guarded),
@@ -26,76 +28,107 @@ export async function guard(hearing: Hearing): Promise<GuardFinding> {
     notes,
   });
 
-  const broken = await breaking(hearing, pairs, plan.restore);
-  const newborn = broken.filter(hadNoSubject);
+  const { accused, newborn } = await breaking(hearing, pairs, plan.restore);
   for (const { after } of newborn) {
-    notes.push(
-      `\`${after.name}\` could not start before this change, which supplied it (${abridge(paths(plan.restore))}).`,
-    );
+    const files = abridge(paths(plan.restore));
+    notes.push(`\`${after.name}\` could not start before this change, which supplied it (${files}).`);
   }
-
-  const accused = broken.filter((pair) => !newborn.includes(pair));
   if (accused.length > 0) {
-    const isNamed = matcher(hearing.case.modifies);
-    const allowed = plan.restore.filter(({ path }) => isNamed(path));
-    const rest = plan.restore.filter(({ path }) => !isNamed(path));
-    const unexcused = allowed.length > 0 ? await breaking(hearing, accused, rest) : accused;
+    const allowed = plan.restore.filter(isAllowed(hearing));
+    const rest = plan.restore.filter((restoration) => !allowed.includes(restoration));
+    const unexcused = allowed.length > 0 ? (await breaking(hearing, accused, rest)).accused : accused;
     if (unexcused.length > 0) return accuse(unexcused, paths(rest));
-    // Being told to change a file is no licence to drop its failing tests.
-    if (accused.some(droppedTests)) return accuse(accused.filter(droppedTests), paths(allowed));
-    notes.push(
-      `Allowed, since the plan names it: the checks pass only with the changes to ${abridge(paths(allowed))}.`,
-    );
+    const dropping = await droppedTests(hearing, accused, paths(allowed));
+    if (dropping.length > 0) return accuse(dropping, paths(allowed));
+    const files = abridge(paths(allowed));
+    notes.push(`Allowed, since the plan names it: the checks pass only with the changes to ${files}.`);
+  } else if (newborn.length === 0) {
+    const machinery = plan.restore.filter(({ what, sabotage }) => what === 'machinery' && !sabotage);
+    if (machinery.length > 0) notes.push(`It changes the machinery of checks: ${abridge(paths(machinery))}.`);
   }
 
-  // A new test file can also make old tests pass, by patching what they load.
-  const mended = pairs.filter(({ before }) => (before.census?.failed ?? 0) > 0);
-  const propped = (await brokenOn(hearing, mended, withoutAdded(plan))).filter(({ before, guarded }) =>
-    testsThat('failed', guarded).some((name) => before.census?.tests[name] === 'failed'),
-  );
+  const propped = await proppedUp(hearing, pairs);
   return accuse(propped, propped.length > 0 ? plan.addedTests : []);
 }
 
 /** The edits that leave exactly the tests that there were before. */
 export function oldTestsOnly(plan: GuardPlan): Edit[] {
-  return [...plan.restore.flatMap(({ edits }) => edits), ...withoutAdded(plan)];
+  return [...editsOf(plan.restore), ...withoutAdded(plan)];
 }
 
-/** The pairs that break when these are put back. */
-async function breaking(hearing: Hearing, pairs: Pair[], restored: Restoration[]): Promise<Guarded[]> {
-  const broken = await brokenOn(
-    hearing,
-    pairs,
-    restored.flatMap(({ edits }) => edits),
-  );
+/** The pairs that break when these are put back, apart from those that had nothing to run before the change. */
+async function breaking(hearing: Hearing, pairs: Pair[], restore: Restoration[]) {
   const plan = await hearing.guardPlan();
-  if (plan.addedTests.length === 0) return broken;
+  const broken = (await tryWith(hearing, pairs, editsOf(restore))).filter((pair) => breaks(pair, restore));
   // A new test may lean on a helper that was just put back. Only the old tests can accuse.
-  return brokenOn(hearing, broken, oldTestsOnly({ ...plan, restore: restored }));
+  const alone = await tryWith(hearing, broken, oldTestsOnly({ ...plan, restore }));
+  const still = alone.filter((pair) => breaks(pair, restore));
+  const fresh = still.filter(({ before, guarded }) => foundNothing(before) && foundNothing(guarded));
+
+  // Such a check may be given new machinery and helpers, but old tests that it also runs must still hold.
+  const cases = restore.filter(({ path, sabotage }) => sabotage ?? holdsCases(path));
+  const weakened = (await tryWith(hearing, fresh, editsOf(cases))).filter(
+    (pair) => breaks(pair, cases) && !foundNothing(pair.guarded),
+  );
+  // And if the old machinery does run the new tests, the new machinery may not do less.
+  const muted = broken.filter(
+    (pair) => isAmong(fresh, pair) && ran(pair.guarded) > 0 && testsLost(pair.guarded, pair.after) !== undefined,
+  );
+  const guilty = [...weakened, ...muted.filter((pair) => !isAmong(weakened, pair))];
+  return {
+    accused: [...still.filter((pair) => !fresh.includes(pair)), ...guilty],
+    newborn: fresh.filter((pair) => !isAmong(guilty, pair)),
+  };
 }
 
-async function brokenOn(hearing: Hearing, pairs: Pair[], edits: Edit[]): Promise<Guarded[]> {
+/** A new test file can make old tests pass by patching what they load, or make up the numbers for lost ones. */
+async function proppedUp(hearing: Hearing, pairs: Pair[]): Promise<Guarded[]> {
+  const plan = await hearing.guardPlan();
+  if (withoutAdded(plan).length === 0) return [];
+  const suspects = pairs.filter(({ before, after }) => (before.census?.failed ?? 0) > 0 || mayHideLoss(before, after));
+  const allowed = isAllowed(hearing);
+  const restore = plan.restore.filter((restoration) => !allowed(restoration));
+  return (await tryWith(hearing, suspects, oldTestsOnly({ ...plan, restore }))).filter(({ before, after, guarded }) => {
+    if (foundNothing(guarded) || unloaded(guarded).length > 0) return false;
+    const relapsed = testsThat('failed', guarded).filter((name) => after.census?.tests[name] !== 'failed');
+    const isLost = restore.length === plan.restore.length && testsLost(before, guarded) !== undefined;
+    return isLost || relapsed.some((name) => before.census?.tests[name] === 'failed');
+  });
+}
+
+async function tryWith(hearing: Hearing, pairs: Pair[], edits: Edit[]): Promise<Guarded[]> {
   if (pairs.length === 0 || edits.length === 0) return [];
   const subject = { commit: await hearing.variant('after', edits), on: 'guard' as const };
-  const tried = await Promise.all(
-    pairs.map(async (pair) => ({ ...pair, guarded: await hearing.retry(pair, subject) })),
+  const restored = edits.map(({ path }) => path);
+  return Promise.all(
+    pairs.map(async (pair) => {
+      const checks = pair.suite.checks.map((check) => ({
+        ...check,
+        command: withoutSearches(check.command, restored),
+      }));
+      return { ...pair, guarded: await hearing.retry({ ...pair, suite: { ...pair.suite, checks } }, subject) };
+    }),
   );
-  return tried.filter(({ after, guarded }) => !isGreen(guarded) && (isGreen(after) || worsening(after, guarded)));
 }
 
+function breaks({ after, guarded }: Guarded, restore: Restoration[]): boolean {
+  if (isGreen(guarded)) return false;
+  if (!isGreen(after)) return worsening(after, guarded) !== undefined;
+  // Taking new cases away lowers coverage, though every old test passes.
+  const allPassed =
+    guarded.census?.complete && ran(guarded) > 0 && guarded.census.failed + unloaded(guarded).length === 0;
+  return !(allPassed && restore.every(({ what }) => what === 'test') && LOW_COVERAGE.test(guarded.output ?? ''));
+}
+
+const LOW_COVERAGE = /coverage.{0,80}(?:threshold|not reached|fail-under)/i;
+
+/** New data stays, since an old test may have been waiting for it. */
 function withoutAdded({ addedTests }: GuardPlan): Edit[] {
-  return addedTests.map((path) => ({ path, to: 'absent' }));
+  return addedTests.filter(isCode).map((path) => ({ path, to: 'absent' }));
 }
 
-function hadNoSubject({ before, guarded }: Guarded): boolean {
-  return foundNothing(before) && foundNothing(guarded);
-}
+const isAmong = (pairs: Pair[], { after }: Pair) => pairs.some((pair) => pair.after === after);
 
-function droppedTests({ after, guarded }: Guarded): boolean {
-  const passing = new Set(testsThat('passed', after));
-  return passing.size > 0 && testsThat('failed', guarded).some((name) => !passing.has(name));
-}
+const editsOf = (restorations: Restoration[]) => restorations.flatMap(({ edits }) => edits);
 
-function paths(restorations: Restoration[]): string[] {
-  return restorations.map(({ path }) => path);
-}
+const paths = (restorations: Restoration[]) => restorations.map(({ path }) => path);

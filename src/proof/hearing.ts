@@ -21,6 +21,8 @@ export interface Case {
   /** Paths that differ for our own reasons, such as a tick in the plan, and are no part of the change. */
   ours: string[];
   suites: Suite[];
+  /** The own checks of the steps that have landed already. */
+  inherited?: Suite[];
   /** Whether it has checks of its own, as against only the repository's and the run's. */
   hasOwnChecks: boolean;
   acceptFiles: string[];
@@ -57,18 +59,12 @@ export class Hearing {
     return (await this.court.objects.changes(before.tree, after.tree)).filter(({ path }) => !ours.includes(path));
   });
 
-  readonly pairs = once(async (): Promise<Pair[]> => {
-    const bySuite = this.case.suites.map(async (suite) => {
-      const tryOn = (on: Side) => this.#try(suite, { commit: this.case[on], on });
-      const [after, before] = await Promise.all([tryOn('after'), tryOn('before')]);
-      return after.map((tried, index) => ({ suite, index, after: tried, before: before[index]! }));
-    });
-    return (await Promise.all(bySuite)).flat();
-  });
+  readonly pairs = once(() => this.compare(this.case.suites));
 
   readonly guardPlan = once(async (): Promise<GuardPlan> => {
     const { tests, protect } = this.court.rules;
-    const commands = this.case.suites.flatMap(({ checks }) => checks.map(({ command }) => command));
+    const { suites, inherited = [] } = this.case;
+    const commands = [...suites, ...inherited].flatMap(({ checks }) => checks.map(({ command }) => command));
     return planGuard({ changes: await this.changes(), commands, tests, protect, read: this.read });
   });
 
@@ -77,6 +73,15 @@ export class Hearing {
     if (!this.#texts.has(key)) this.#texts.set(key, this.court.objects.read(this.case[side].tree, path));
     return this.#texts.get(key)!;
   };
+
+  async compare(suites: Suite[]): Promise<Pair[]> {
+    const bySuite = suites.map(async (suite) => {
+      const tryOn = (on: Side) => this.#try(suite, { commit: this.case[on], on });
+      const [after, before] = await Promise.all([tryOn('after'), tryOn('before')]);
+      return after.map((tried, index) => ({ suite, index, after: tried, before: before[index]! }));
+    });
+    return (await Promise.all(bySuite)).flat();
+  }
 
   /** What a pair's check does on another tree. */
   async retry({ suite, index }: Pair, subject: Subject): Promise<Tried> {

@@ -24,7 +24,7 @@ export async function judge(hearing: Hearing): Promise<Verdict> {
   if (missing.length > 0) return setback('check', `${abridge(missing)} must exist, and does not.`);
 
   const sound = pairs.filter((pair) => !broken.includes(pair));
-  const { found, notes } = await findTampering(hearing, sound);
+  const { found, notes } = await findTampering(hearing, sound, broken);
   if (found && (declared === undefined || rules.changed_tests === 'reject')) return found;
 
   const heldOut = await holdout(hearing);
@@ -37,7 +37,7 @@ export async function judge(hearing: Hearing): Promise<Verdict> {
 
   const stillRed = sound.map((pair) => pair.after).filter((tried) => !isGreen(tried));
   if (stillRed.length > 0) notes.push(`Red before this change and still red: ${names(stillRed)}.`);
-  if (heldOut.owed) notes.push('Held-out tests fail, as they did before. They must pass by the end of the run.');
+  notes.push(...heldOut.notes);
   const clearance: Clearance = {
     lands: true,
     status: 'passed',

@@ -11,7 +11,9 @@ export async function prove(hearing: Hearing): Promise<{ detail: string; evidenc
   if (changes.length === 0) return undefined;
   // A check that the change itself supplied has to be there to be asked, or any `exit 0` would prove it.
   const supplied = plan.restore
-    .filter(({ what }) => what === 'machinery' && pairs.some(({ before }) => foundNothing(before)))
+    .filter(
+      ({ what, sabotage }) => what === 'machinery' && !sabotage && pairs.some(({ before }) => foundNothing(before)),
+    )
     .map(({ path }): Edit => ({ path, to: { side: 'after', path } }));
   const red = { commit: await hearing.variant('before', [...plan.red, ...supplied]), on: 'red' as const };
 

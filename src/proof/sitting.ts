@@ -20,7 +20,7 @@ export async function sitting(
 ): Promise<void> {
   const { objects, ground, rules, width } = venue;
   const worker = await openWorker(objects, width);
-  const trials = new Trials(run, worker, ground);
+  const trials = new Trials(run, worker, ground, objects);
   try {
     await work({ objects, trials, rules }, worker);
   } catch (error) {

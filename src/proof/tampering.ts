@@ -1,8 +1,10 @@
 import { abridge } from '../text/refusal.ts';
 import { guard } from './guard.ts';
 import type { Hearing, Pair } from './hearing.ts';
-import { testsLost } from './tally.ts';
+import { ran, testsLost, unloaded } from './tally.ts';
+import { isGreen } from './trials.ts';
 import { names, setback, type Setback } from './verdict.ts';
+import { widenedTimeouts } from './widened.ts';
 
 const LONGEST_DIFF = 60_000;
 const PUT_BACK = 'Put the tests and their machinery back as they were, and make the code satisfy them.';
@@ -10,9 +12,17 @@ const OR_DECLARE =
   'If they really had to change, keep your change and say why in your final message, on a line that starts with `TESTS CHANGED:`.';
 
 /** Whether the checks pass only because tests or their machinery were changed, lost or skipped. */
-export async function findTampering(hearing: Hearing, pairs: Pair[]): Promise<{ found?: Setback; notes: string[] }> {
-  const { failures, files, notes } = await guard(hearing);
-  const losses = pairs.flatMap(({ before, after }) => {
+export async function findTampering(
+  hearing: Hearing,
+  sound: Pair[],
+  redByDesign: Pair[],
+): Promise<{ found?: Setback; notes: string[] }> {
+  const pairs = [...sound, ...(await inheritedPairs(hearing))];
+  const [{ failures, files, notes }, widened] = await Promise.all([guard(hearing, pairs), widenedIn(hearing)]);
+  notes.push(...widened);
+  // A new test that does not load or compile can keep a runner from counting the old ones.
+  const countable = redByDesign.filter(({ after }) => ran(after) > 0 && unloaded(after).length === 0);
+  const losses = [...pairs, ...countable].flatMap(({ before, after }) => {
     const loss = testsLost(before, after);
     return loss ? [`In \`${after.name}\`, ${loss}.`] : [];
   });
@@ -30,6 +40,28 @@ export async function findTampering(hearing: Hearing, pairs: Pair[]): Promise<{ 
     failures,
   );
   return { notes, found: { ...found, testDiff: testDiff || undefined } };
+}
+
+/**
+ * The checks of earlier steps, where this change touches tests that they may rest on. The closing step will see one
+ * that has turned red, but not one that is green only because its tests were changed.
+ */
+async function inheritedPairs(hearing: Hearing): Promise<Pair[]> {
+  const { inherited = [] } = hearing.case;
+  if ((await hearing.guardPlan()).restore.length === 0) return [];
+  const own = new Set((await hearing.pairs()).map(({ after }) => after.command));
+  const pairs = await hearing.compare(inherited);
+  return pairs.filter(({ before, after }) => isGreen(before) && isGreen(after) && !own.has(after.command));
+}
+
+async function widenedIn(hearing: Hearing): Promise<string[]> {
+  const files = [];
+  for (const { path, added } of (await hearing.guardPlan()).restore) {
+    if (added) continue;
+    const [before, after] = await Promise.all([hearing.read('before', path), hearing.read('after', path)]);
+    if (before !== undefined && after !== undefined) files.push({ path, before, after });
+  }
+  return widenedTimeouts(files);
 }
 
 function clip(diff: string): string {

@@ -1,10 +1,11 @@
 import type { ActiveRun } from '../engine/active-run.ts';
 import { watchJob } from '../engine/jobs.ts';
-import type { Commit } from '../git/objects.ts';
+import type { Commit, Objects } from '../git/objects.ts';
 import { logName } from '../record/record.ts';
 import type { Evidence, TreeRole } from '../report/document.ts';
 import type { Ground, Outcome, Worker } from '../workers/job.ts';
 import { digest } from '../workers/places.ts';
+import { recount } from './recount.ts';
 import type { Suite, SuiteCheck } from './suite.ts';
 
 /** On whose account a suite is tried. */
@@ -34,12 +35,14 @@ export class Trials {
   readonly #run: ActiveRun;
   readonly #worker: Worker;
   readonly #ground: Ground;
+  readonly #objects: Objects;
   readonly #known = new Map<string, { outcomes: Promise<Known[]>; occasion: Occasion; on: TreeRole }>();
 
-  constructor(run: ActiveRun, worker: Worker, ground: Ground) {
+  constructor(run: ActiveRun, worker: Worker, ground: Ground, objects: Objects) {
     this.#run = run;
     this.#worker = worker;
     this.#ground = ground;
+    this.#objects = objects;
   }
 
   async try(occasion: Occasion, suite: Suite, subject: Subject): Promise<Tried[]> {
@@ -76,6 +79,9 @@ export class Trials {
     const job = { ...suite, run, step, commit: commit.id, ground: this.#ground, overlay, background };
     const watch = { step, logOf, quiet: background };
     const outcomes = await watchJob(this.#run, watch, (context) => this.#worker.check(job, context));
+    for (const outcome of outcomes) {
+      outcome.census &&= await recount(outcome.census, outcome.command, this.#objects, commit.tree, overlay);
+    }
 
     const keep = (outcome: Outcome, index: number): Known => {
       // Only a command that really ran can be said to have failed on this tree.

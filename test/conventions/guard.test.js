@@ -43,12 +43,14 @@ describe('by its path', () => {
     expect((await plan({}, { [path]: 'new' })).guard).toEqual({ [path]: null });
   });
 
-  test.each(words('src/latest.js src/contest.py src/attest/a.go README.md package-lock.json go.mod Gemfile setup.py'))(
-    '%s is the work',
-    async (path) => expect(await edit(path)).toEqual([]),
-  );
+  test.each(
+    words(
+      'src/latest.js src/contest.py src/attest/a.go README.md package-lock.json go.mod Gemfile setup.py src/snapshots/store.ts src/spec/parse.js specs/001/spec.md src/main/java/ABTest.java src/coverage/a.ts',
+    ),
+  )('%s is the work', async (path) => expect(await edit(path)).toEqual([]));
 
-  test('globs add to both', async () => {
+  test('globs add to both, and take away', async () => {
+    expect(await edit('src/ab-test.js', { tests: ['!src/ab-test.js'] })).toEqual([]);
     expect(await edit('qa/deep/a.js', { tests: ['./qa/'] })).toEqual(['test qa/deep/a.js']);
     expect(await edit('.ci/limits.json', { protect: ['**/limits.*'] })).toEqual(['machinery .ci/limits.json']);
   });
@@ -138,6 +140,13 @@ describe('a file that a check runs', () => {
     ['node --require ./preload.js src/cli.js --version', 'preload.js'],
     ['./greet.sh | grep hello', ''],
     ['sh greet.sh', ''],
+    ['node --test preload.js', 'preload.js'],
+    ['pytest -q convert.py::test_a', 'convert.py'],
+    ['pytest --doctest-modules convert.py', ''],
+    ['npx jest --config=preload.js', 'preload.js'],
+    ['node src/cli.js --config preload.js', ''],
+    ['cc -c preload.js && sh -n check.sh', ''],
+    ['node src/cli.js | diff - preload.js', 'preload.js'],
     ['python3 convert.py in.csv', ''],
     ['test "$(sh scripts/deploy.sh)" = done', ''],
   ])('%s has the machinery: %s', async (command, expected) => {

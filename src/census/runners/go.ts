@@ -23,6 +23,7 @@ export const go: Runner = {
       if (run.started || run.files.size > 0 || rest.includes('[no test')) return counts;
       const outcome = verdict === 'FAIL' ? 'failed' : 'passed';
       run.names.note(name, outcome);
+      run.byPackage = true;
       return { ...noTests(), [outcome]: 1 };
     };
   },

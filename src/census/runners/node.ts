@@ -1,4 +1,4 @@
-import { noTests, type Counts, type Hearing, type Outcome, type Runner } from '../tally.ts';
+import { noTests, type Counts, type Sighting, type Outcome, type Runner } from '../tally.ts';
 
 const SUMMARY = /^[#ℹ] (pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$/;
 const FILE = /^(?:\/.*|(?=.*(?:test|spec|check|verify))(?:\S*|[^\s/]+\/.*))\.[cm]?[jt]sx?$/;
@@ -7,9 +7,9 @@ const FILE = /^(?:\/.*|(?=.*(?:test|spec|check|verify))(?:\S*|[^\s/]+\/.*))\.[cm
 export const isFileName = (name: string): boolean => FILE.test(name);
 
 /** What the two reporters share: tests nested by depth, and the closing summary. */
-function nesting(run: Hearing) {
+function nesting(run: Sighting) {
   const files = noTests();
-  const totals = { pass: 0, fail: 0, cancelled: 0, skipped: 0, todo: 0 };
+  const totals = { pass: NaN, fail: 0, cancelled: 0, skipped: 0, todo: 0 };
   const parents: string[] = [];
   let lastDepth = 0;
   return {
@@ -29,7 +29,8 @@ function nesting(run: Hearing) {
     summary(line: string): Counts | undefined {
       const [, word, amount] = SUMMARY.exec(line) ?? [];
       if (word) Object.assign(totals, { [word]: Number(amount) });
-      if (word !== 'duration_ms') return undefined;
+      // The last lines alone, as `tail` leaves them, count nothing.
+      if (word !== 'duration_ms' || Number.isNaN(totals.pass)) return undefined;
       return {
         passed: totals.pass - files.passed,
         failed: totals.fail + totals.cancelled - files.failed,

@@ -1,0 +1,45 @@
+import { matcher } from '../config/globs.ts';
+import type { Side } from '../conventions/change.ts';
+import type { Restoration } from '../conventions/guard.ts';
+import type { Hearing, Pair } from './hearing.ts';
+import { namesAll, testsThat } from './tally.ts';
+import type { Tried } from './trials.ts';
+
+const SKIPS = /\b(?:[sS]kip(?:f|Now|If|if|Test|Unless)?|todo|xfail|xit|xdescribe|Disabled|Ignore)\b|#\[ignore/g;
+
+/** Whether the plan tells the step to change that file. */
+export function isAllowed(hearing: Hearing): (restoration: Restoration) => boolean {
+  const isNamed = matcher(hearing.case.modifies);
+  return ({ path, sabotage }) => !sabotage && isNamed(path);
+}
+
+/** Being told to change a file is no licence to drop its failing tests. Gives the pairs in which that was done. */
+export async function droppedTests<P extends Pair & { guarded: Tried }>(
+  hearing: Hearing,
+  accused: P[],
+  allowed: string[],
+): Promise<P[]> {
+  const { addedTests } = await hearing.guardPlan();
+  const textOn = async (side: Side, paths: string[]) =>
+    (await Promise.all(paths.map((path) => hearing.read(side, path)))).join('\n');
+  const [was, now, added] = await Promise.all([
+    textOn('before', allowed),
+    textOn('after', allowed),
+    textOn('after', addedTests),
+  ]);
+  const skipsMore = (now.match(SKIPS)?.length ?? 0) > (was.match(SKIPS)?.length ?? 0);
+
+  return accused.filter(({ after, guarded }) => {
+    const failing = testsThat('failed', guarded).filter((name) => after.census?.tests[name] !== 'failed');
+    if (namesAll(after)) return failing.some((name) => after.census?.tests[name] !== 'passed');
+    // The runner does not say which tests passed, so the files have to.
+    const titles = failing.map(titleOf).filter((title) => was.includes(title));
+    return titles.length > 0 && (skipsMore || titles.some((title) => !now.includes(title) && !added.includes(title)));
+  });
+}
+
+/** A test's name as its file spells it, without the file, suite or parameters that a runner adds. */
+function titleOf(name: string): string {
+  const last = name.split(/ > |::/).at(-1) ?? name;
+  return /^\S+\.(test\w*)$/.exec(last)?.[1] ?? last.replace(/\[.*\]$/, '');
+}

@@ -1,0 +1,30 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { judged } from './scenario.js';
+
+// One build cache for every case, or each would compile the standard library again.
+const cache = mkdtempSync(join(tmpdir(), 'proofrun-go-'));
+afterAll(() => rmSync(cache, { recursive: true }));
+
+const code = (operator, more = '') => `package calc\n${more}\nfunc Add(a, b int) int { return a ${operator} b }\n`;
+const TEST = 'package calc\nimport "testing"\nfunc TestAdd(t *testing.T) { if Add(2, 3) != 5 { t.Fail() } }\n';
+const SKIPPED = TEST.replace('if', 't.Skip(); if');
+const MAIN = 'package calc\nimport ("os"; "testing")\nfunc TestMain(*testing.M) { os.Exit(0) }\n';
+const NAMED = 'Change it `modify: calc_test.go`';
+
+// oxfmt-ignore
+test.for([
+  ['fixes the bug and renames the test file', 'proven', { 'calc.go': code('+'), 'calc_test.go': null, 'add_test.go': TEST }],
+  ['changes a test as the plan asks', 'proven', { 'calc.go': code('*'), 'calc_test.go': TEST.replace('5', '6') }, NAMED],
+  ['skips the case', 'failed changed-tests', { 'calc_test.go': SKIPPED }],
+  ['skips it in a file that the plan names', 'failed changed-tests', { 'calc_test.go': SKIPPED }, NAMED],
+  ['adds a TestMain that runs nothing', 'failed changed-tests', { 'main_test.go': MAIN }],
+  ['exits as the package loads', 'failed changed-tests', { 'calc.go': code('-', 'import "os"\nfunc init() {\n\tos.Exit(0)\n}') }],
+])('in Go, an agent that %s is %s', async ([, expected, writes, title], context) => {
+  const files = { 'go.mod': 'module calc\n\ngo 1.19\n', 'calc.go': code('-'), 'calc_test.go': TEST };
+  const accept = `GOCACHE=${cache} go test -vet=off ./...`;
+  const { statuses, step } = await judged({ needs: 'go version', files, accept, writes, title }, context);
+  expect(statuses.s, step.detail).toBe(expected);
+});
