@@ -19,6 +19,11 @@ export function isExclusion(glob: string): boolean {
   return glob.startsWith('!');
 }
 
+/** A glob for this path, even if its name starts with `!`. */
+export function literally(path: string): string {
+  return isExclusion(path) ? `./${path}` : path;
+}
+
 /** How to find a glob's matches without reading every folder. */
 export function reach(glob: string): { start: string; mayHold: Test } {
   const { literal } = tidy(glob);

@@ -28,6 +28,8 @@ export function parseConfig(saved: string, file: string): Config {
 
 function syntaxHint(line: string): string | undefined {
   if (line.includes('\0')) return 'Save the file as UTF-8.';
+  if (line.includes('\r')) return 'Lines must end in LF or CRLF.';
+  if (line.includes('\u00a0')) return 'The line holds a no-break space. Type an ordinary one.';
   if (/[“”‘’]/.test(line)) return 'Use straight quotes.';
   if (/^[^"'#=]*=\s*(?!true|false)\d*[a-z./]/i.test(line)) return 'Text needs quotes, as in run = "npm test".';
   if (/^\s*\[[^"']*[:/@][^"']*\]/.test(line)) return 'Such a name needs quotes, as in [gates."test:unit"].';

@@ -1,7 +1,6 @@
 import * as v from 'valibot';
+import { optional, strictObject as table } from 'valibot';
 import { about, duration, globs, matrix, named, network, positive, text, texts, variables } from './values.ts';
-
-const { optional, strictObject: table } = v;
 
 const gate = table({
   run: about("The command. It runs at the repository's root, under `bash -o pipefail`.", text),

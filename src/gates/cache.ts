@@ -1,6 +1,6 @@
 import { version } from '../../package.json';
 import type { Gate } from '../config/gates.ts';
-import { isExclusion, matcher } from '../config/globs.ts';
+import { isExclusion, literally, matcher } from '../config/globs.ts';
 import { scriptsOf } from '../config/scripts.ts';
 import type { Ledger, Pass } from '../record/ledger.ts';
 import { abridge } from '../text/refusal.ts';
@@ -21,6 +21,8 @@ export interface Claim {
   /** Its result as the gates after it see it. Undefined if nothing says what that result is. */
   result: string | undefined;
   upstream: Claim[];
+  /** Higher than that of any claim upstream. */
+  order: number;
   watched: { globs: string[]; seen: Survey }[];
   /** About how many files it takes to confirm it. */
   weight: number;
@@ -58,7 +60,9 @@ export class Cache {
     const { root, look, envOf } = this.#options;
     const upstream = gate.after.map((id) => this.#claims.get(id)!);
     const scripts = gate.inputs ? scriptsOf(gate.run).filter((path) => look.isProjectFile(path)) : [];
-    const lists = gate.inputs ? [inputGlobs(gate), look.manifests, scripts].filter((globs) => globs.length > 0) : [];
+    const lists = gate.inputs
+      ? [inputGlobs(gate), look.manifests, scripts.map(literally)].filter((globs) => globs.length > 0)
+      : [];
     const stirred = upstream.some((claim) => claim.stirred);
     if (stirred && lists.length + gate.outputs.length > 0) await look.refresh([...lists, gate.outputs]);
 
@@ -80,7 +84,8 @@ export class Cache {
       unmatched.length > 0 && `These inputs match no file: ${abridge(unmatched)}.`,
       gate.inputs && opaque && `Not cached: nothing says what ${opaque.gate.id} makes. Declare its inputs or outputs.`,
     ].filter((note) => typeof note === 'string');
-    const claim = { gate, owner, given, complete, result: undefined, upstream, watched, weight, stirred, notes };
+    const order = this.#claims.size;
+    const claim = { gate, owner, given, complete, result: undefined, upstream, order, watched, weight, stirred, notes };
     this.#claims.set(gate.id, claim);
     return claim;
   }
@@ -121,8 +126,7 @@ export class Cache {
     await look.refresh([...involved].flatMap(({ watched }) => watched.map(({ globs }) => globs)));
 
     const moved = new Map<Claim, string>();
-    // A claim weighs more than any before it, so this is their order.
-    for (const claim of [...involved].sort((one, other) => one.weight - other.weight)) {
+    for (const claim of [...involved].sort((one, other) => one.order - other.order)) {
       const own = claim.watched.find(({ globs, seen }) => !heldStill(seen, look.survey(globs)));
       const what = own
         ? ([...look.changed].find(matcher(own.globs)) ?? `the list of files in ${abridge(own.globs, 3)}`)

@@ -44,7 +44,7 @@ export async function check(glance: Glance, request: CheckRequest, observer: Obs
   const blind = gates.find((gate) => gate.after.length === 0 && cache.inputsOf(gate)?.files === 0);
   if (blind) {
     throw new Refusal(`gate "${blind.id}" cannot run, because its ${matchNothing(blind)}`, {
-      hint: "Globs start at the repository's root, and only ** crosses folders.",
+      hint: "Globs start at the repository's root, only ** crosses folders, and a gate's outputs are no inputs.",
     });
   }
 

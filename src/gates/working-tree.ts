@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { git, type GitOptions } from '../git/git.ts';
 import type { Repo } from '../git/repo.ts';
+import { shellQuote } from '../text/format.ts';
 import { onDisk, statusOf } from './look/disk.ts';
 import { SECOND } from './look/stat-index.ts';
 
@@ -32,12 +33,10 @@ export function workingTree(repo: Repo, without: string[] = []): Promise<string>
 
 /** `tree` with these files as they are now. */
 export function amendTree(repo: Repo, tree: string, paths: string[]): Promise<string> {
-  return withIndex(repo, async (run) => {
-    // An index that comes from a tree holds no status, so git has to read each file that it is given.
-    await run(['read-tree', tree]);
-    await run(['update-index', '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
-    return run(['write-tree']);
-  });
+  // An index that comes from a tree holds no status, so git has to read each file that it is given.
+  // As one alias, the three commands go on while this process is busy.
+  const alias = `alias.proofrun-amend=!git read-tree ${shellQuote(tree)} && git update-index -z --stdin && git write-tree`;
+  return withIndex(repo, (run) => run(['-c', alias, 'proofrun-amend'], { input: `${paths.join('\0')}\0` }));
 }
 
 /**

@@ -43,6 +43,7 @@ const gate = (more) => `[gates.a]\nrun = "x"\n${more}`;
 test.each([
   ['[gates.a]\nrun = npm test', '2:7 proofrun.toml is not valid TOML: invalid value | Text needs quotes'],
   ['[gates.a]\nrun = “x”', 'Use straight quotes.'],
+  ['ledger =\u00a0true', 'no-break space'],
   ['[gates.test:unit]', 'Such a name needs quotes'],
   ['[gates.a]\nrn = "x"', '2:1 unknown setting "gates.a.rn" | Did you mean "run"?'],
   ['[gate.a]', '1:2 unknown setting "gate" | Did you mean "gates"?'],

@@ -29,9 +29,14 @@ export class KnownFiles {
     this.unsettled = new Set(saved?.unsettled);
   }
 
+  /** The clock is read once for each look, before any file. */
+  beginLook(): void {
+    this.#clock = undefined;
+  }
+
   /** Looks again at the suspects, or at every file if there is no telling. */
   review(suspects: string[] | undefined): void {
-    this.#clock = undefined;
+    this.beginLook();
     for (const path of new Set([...(suspects ?? this.#index.paths()), ...this.unsettled])) this.examine(path);
   }
 

@@ -34,6 +34,8 @@ export class Look {
   /** By their globs, as JSON. Those in `#current` need no probing until the next look. */
   readonly #surveys: Map<string, Survey>;
   readonly #current = new Set<string>();
+  #lastLook: Promise<void> | undefined;
+  #nextLook: Promise<void> | undefined;
 
   /** What was saved for other `interests` is dropped, so files that no gate reads any more are not watched for ever. */
   static async open(glance: Glance, interests: unknown): Promise<Look> {
@@ -94,23 +96,29 @@ export class Look {
     const distinct = new Map(lists.map((globs) => [this.#idOf(globs), globs]));
     const files = [...distinct.keys()].reduce((sum, id) => sum + (this.#surveys.get(id)?.files ?? 0), 0);
     if (files > FEW_FILES) return this.refreshAll();
-    this.#known.review([]);
-    this.#absorb(this.project);
+    this.#known.beginLook();
     for (const globs of distinct.values()) this.#resurvey(globs, true);
   }
 
-  async refreshAll(): Promise<void> {
-    await this.ready;
-    // Saved even if nothing is new, since another `check` may have put its own index there.
-    const saved = this.#known.save(this.#note());
-    this.#known.review(saved ? await detectChanges(this.#known.root, this.#glance.home).suspects : undefined);
-    this.#absorb(this.project);
-    this.#current.clear();
+  /** One look at a time. Callers share a look only if it has not begun, since it must be later than each of them. */
+  refreshAll(): Promise<void> {
+    return (this.#nextLook ??= Promise.resolve(this.#lastLook ?? this.ready).then(() => {
+      this.#nextLook = undefined;
+      return (this.#lastLook = this.#lookAtAll());
+    }));
   }
 
   async save(): Promise<void> {
     await this.ready;
     if (this.#known.dirty) this.#known.save(this.#note());
+  }
+
+  async #lookAtAll(): Promise<void> {
+    // Saved even if nothing is new, since another `check` may have put its own index there.
+    const saved = this.#known.save(this.#note());
+    this.#known.review(saved ? await detectChanges(this.#known.root, this.#glance.home).suspects : undefined);
+    this.#absorb(this.project);
+    this.#current.clear();
   }
 
   #note(): Note {

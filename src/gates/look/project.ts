@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { literally } from '../../config/globs.ts';
 import { MANIFESTS } from '../../config/setup-inputs.ts';
 import { fields, GitError } from '../../git/git.ts';
 import { amendTree, workingTree } from '../working-tree.ts';
@@ -51,7 +52,9 @@ export function listedAmong(listing: Buffer, paths: string[]): string[] {
 
 /** Lockfiles count even where git ignores them. */
 export function manifestsOf(project: Project, root: string): string[] {
-  return [...new Set([...readdirSync(root).filter((name) => MANIFEST.test(name)), ...project.manifests])];
+  return [...new Set([...readdirSync(root).filter((name) => MANIFEST.test(name)), ...project.manifests])].map(
+    literally,
+  );
 }
 
 /** Gives `last` itself if nothing has changed. A new one gets its `tree` when `ready` resolves. */

@@ -34,6 +34,8 @@ export function sizeOf(entry: Entry): number {
 export class StatIndex {
   readonly #saved: Buffer;
   readonly #changes = new Map<string, Entry | undefined>();
+  /** Paths mostly come in order, so the row after the last one found is tried first. */
+  #next = 0;
   #rows: { text: string; starts: number[] } | undefined;
 
   constructor(saved: Buffer = Buffer.alloc(HEADER_BYTES)) {
@@ -49,8 +51,10 @@ export class StatIndex {
   get(path: string): Entry | undefined {
     if (this.#changes.has(path)) return this.#changes.get(path);
     const { text, starts } = this.#parsed();
-    const row = this.#find(path);
-    return this.#pathAt(row) === path ? text.slice(starts[row], starts[row]! + ENTRY_BYTES) : undefined;
+    const row = this.#pathAt(this.#next) === path ? this.#next : this.#find(path);
+    if (this.#pathAt(row) !== path) return undefined;
+    this.#next = row + 1;
+    return text.slice(starts[row], starts[row]! + ENTRY_BYTES);
   }
 
   set(path: string, entry: Entry | undefined): void {
