@@ -1,3 +1,18 @@
 import type { Command } from 'commander';
+import { each, examples, wholeNumber } from '../arguments.ts';
+import type { MutantsFlags } from '../proof/mutants.ts';
 
-export function mutantCommands(_program: Command): void {}
+export function mutantCommands(program: Command): void {
+  program
+    .command('mutants')
+    .helpGroup('Checks:')
+    .description('break the code in declared ways, and see that the checks notice')
+    .argument('<file>', 'a TOML file of [[mutant]] tables, each with id, file, find, replace and check')
+    .option('--only <id>', 'run just this mutant; repeatable', each)
+    .option('-j, --jobs <count>', 'how many may run at once (default: one for each core, at least 2)', wholeNumber)
+    .option('--no-sandbox', 'let checks write anywhere')
+    .option('--report <dir>', 'keep report.json and report.md there')
+    .option('--json', 'print the report as one JSON document')
+    .addHelpText('after', examples('mutants mutants.toml', 'mutants mutants.toml --only rounds-twice'))
+    .action(async (file: string, flags: MutantsFlags) => (await import('../proof/mutants.ts')).tryMutants(file, flags));
+}

@@ -1,0 +1,29 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { workingTree } from '../gates/working-tree.ts';
+import { workableHead } from '../git/fitness.ts';
+import type { Commit, Objects } from '../git/objects.ts';
+
+/** What is put to the checks, and the commit that it grew from. */
+export interface Candidate {
+  commit: Commit;
+  head: Commit;
+}
+
+/** The working tree as it is now. A report that is kept inside it is no part of it. */
+export async function workingCandidate(objects: Objects, reportDir?: string): Promise<Candidate> {
+  const { repo } = objects;
+  const [head, tree] = await Promise.all([workableHead(objects), workingTree(repo, reportFiles(repo.root, reportDir))]);
+  return candidateOf(objects, head, tree);
+}
+
+/** No ref points at the commit, so the user's history does not show it. */
+export async function candidateOf(objects: Objects, head: Commit, tree: string): Promise<Candidate> {
+  return { head, commit: tree === head.tree ? head : await objects.commit(tree, head.id, 'Uncommitted work') };
+}
+
+function reportFiles(root: string, dir: string | undefined): string[] {
+  if (dir === undefined) return [];
+  const folder = relative(root, existsSync(dir) ? realpathSync(dir) : resolve(dir)) || '.';
+  return /^\.\.(\/|$)/.test(folder) ? [] : [`${folder}/report.json`, `${folder}/report.md`];
+}

@@ -1,0 +1,103 @@
+import type { ActiveRun } from '../engine/active-run.ts';
+import { Loop } from '../engine/loop.ts';
+import type { Observer } from '../engine/observer.ts';
+import { supervise, type Ended } from '../engine/supervise.ts';
+import type { Objects } from '../git/objects.ts';
+import { timed } from '../mutants/timed.ts';
+import { Hearing } from '../proof/hearing.ts';
+import { judge } from '../proof/judge.ts';
+import { prove } from '../proof/prove.ts';
+import { sitting } from '../proof/sitting.ts';
+import { suitesOf } from '../proof/suite.ts';
+import type { RunRecord } from '../record/record.ts';
+import type { StepState } from '../report/document.ts';
+import { Refusal } from '../text/refusal.ts';
+import type { Base } from './base.ts';
+import type { Candidate } from './candidate.ts';
+import { judgeSettings } from './settings.ts';
+import { hunkSteps } from './unnoticed.ts';
+import { openVenue, type VenueOptions } from './venue.ts';
+
+export interface VerifyOptions extends VenueOptions {
+  accept: string[];
+  tier?: string | undefined;
+  mutants?: boolean | undefined;
+  report?: string | undefined;
+}
+
+export interface Verification {
+  objects: Objects;
+  record: RunRecord;
+  observer: Observer;
+  base: Base;
+  candidate: Candidate;
+}
+
+const CHANGE = 'change';
+
+/** Judges a change as a plan's step would be judged. It throws only before the run is open. */
+export async function verify(verification: Verification, options: VerifyOptions): Promise<Ended> {
+  const { objects, record, observer, base } = verification;
+  const { accept, tier } = options;
+  const [before, after] = [base.commit, verification.candidate.commit];
+  if (accept.some((command) => command.trim() === '')) throw new Refusal('--accept needs a command');
+  const { config, gates, banner } = judgeSettings(objects, before, after, tier);
+  const { venue, banner: conditions } = await openVenue(objects, config, options);
+
+  const opening = {
+    kind: 'verify' as const,
+    title: `The change since ${before.id.slice(0, 7)} (${base.name})`,
+    scope: tier === undefined ? null : `--tier ${tier}`,
+    base: before.id,
+    banner: [...banner, ...conditions],
+    steps: [{ id: CHANGE, title: CHANGE, after: [], state: { tree: after.tree } }],
+    spec: { candidate: after },
+  };
+  return supervise({ record, run: opening, reportDir: options.report, observer }, (run) =>
+    sitting(run, venue, (court) => {
+      const hearing = new Hearing(court, {
+        occasion: { step: CHANGE, attempt: 1 },
+        before,
+        after,
+        ours: [],
+        // With nothing changed, no gate could alter the verdict.
+        suites: suitesOf(before.tree === after.tree ? [] : gates, [accept], config),
+        hasOwnChecks: false,
+        acceptFiles: [],
+        modifies: [],
+        // There is nobody to send it back to, so changed tests go to a person as if they had been declared.
+        declared: '',
+        testsFirst: false,
+        last: true,
+      });
+      return hear(run, hearing, venue.width, options.mutants === true);
+    }),
+  );
+}
+
+async function hear(run: ActiveRun, hearing: Hearing, width: number, withMutants: boolean): Promise<void> {
+  const hunks = withMutants ? await hunkSteps(run, hearing) : [];
+  const steps = new Map(
+    [{ id: CHANGE, after: [], perform: () => verdictOn(hearing) }, ...hunks].map((step) => [step.id, step]),
+  );
+  await new Loop({
+    steps: steps.values(),
+    width,
+    run,
+    async perform(id) {
+      await timed(run, id, steps.get(id)!.perform);
+      return run.state(id).status !== 'failed';
+    },
+  }).run();
+}
+
+async function verdictOn(hearing: Hearing): Promise<Partial<StepState>> {
+  const verdict = await judge(hearing);
+  const { reason, detail, notes, evidence, testDiff } = verdict;
+  const account = { reason, detail, notes, evidence, testDiff };
+  if (!verdict.lands) return { ...account, status: 'failed' };
+  const proof = verdict.status === 'passed' ? await prove(hearing) : undefined;
+  if (!proof) return { ...account, status: verdict.status };
+  const expected = { ...proof.evidence, output: undefined };
+  return { ...account, status: 'proven', detail: proof.detail, evidence: [...evidence, expected] };
+}
