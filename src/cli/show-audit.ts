@@ -25,6 +25,7 @@ function describe({ rule, file, line, test, message }: Finding): string {
 }
 
 function summary({ files, tests, findings, unknown, unreadable }: Audit): string {
+  if (files === 0) return `Nothing was audited: ${count(unreadable.length, 'file')} could not be read.`;
   return [
     `${findings.length === 0 ? 'No findings' : count(findings.length, 'finding')} in ${count(tests, 'test')} in ${count(files, 'file')}.`,
     `Unknown, and so not judged: ${count(unknown.waits, 'wait')} and ${count(unknown.timeouts, 'timeout')}.`,

@@ -38,15 +38,18 @@ async function runReader(job: Job): Promise<{ messages: Message[]; complaint: st
   const watchdog = setTimeout(() => reader.kill('SIGKILL'), SILENCE_MS);
   try {
     const ended = once(reader, 'close');
-    let output = '';
+    const messages: Message[] = [];
+    let unfinished = '';
     reader.stdin?.on('error', () => {}).end(JSON.stringify(job));
     reader.stdout?.setEncoding('utf8').on('data', (chunk: string) => {
-      output += chunk;
+      const lines = chunk.split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop()!;
+      for (const line of lines) messages.push(JSON.parse(line) as Message);
       watchdog.refresh();
     });
     const [complaint] = await Promise.all([reader.stderr ? text(reader.stderr) : '', ended]);
-    const lines = output.split('\n').slice(0, -1);
-    return { messages: lines.map((line) => JSON.parse(line) as Message), complaint: complaint.trim() };
+    return { messages, complaint: complaint.trim() };
   } finally {
     clearTimeout(watchdog);
   }

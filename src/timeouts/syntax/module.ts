@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import type { Comment, Node, Program } from 'oxc-parser';
+import { isTestCode } from '../paths.ts';
 import type { Spot } from '../reading.ts';
 import { declare, evaluate } from './evaluate.ts';
 import type { Project } from './project.ts';
@@ -11,6 +12,8 @@ import { External, Fields, isOpaque, lazy, member, UNKNOWN, type Value } from '.
 export class Module {
   readonly project: Project;
   readonly path: string;
+  /** The path as it is shown, from the root. */
+  readonly file: string;
   readonly text: string;
   readonly program: Program;
   readonly comments: Comment[];
@@ -21,10 +24,12 @@ export class Module {
   /** What `module.exports` is set to. */
   #assigned: (() => Value) | undefined;
   #lineStarts: number[] | undefined;
+  readonly #application = new Map<string, boolean>();
 
   constructor(project: Project, path: string, text: string, parsed: { program: Program; comments: Comment[] }) {
     this.project = project;
     this.path = path;
+    this.file = project.relative(path);
     this.text = text;
     this.program = parsed.program;
     this.comments = parsed.comments;
@@ -61,6 +66,15 @@ export class Module {
     return namespace;
   }
 
+  /** Whether `specifier` names a file of the project that is not test code. */
+  importsApplication(specifier: string): boolean {
+    if (!this.#application.has(specifier)) {
+      const path = this.project.locate(specifier, dirname(this.path));
+      this.#application.set(specifier, path !== undefined && !isTestCode(this.project.relative(path)));
+    }
+    return this.#application.get(specifier)!;
+  }
+
   global(name: string): Value {
     if (name === 'Infinity') return Infinity;
     return name === '__dirname' ? dirname(this.path) : new External('', [name]);
@@ -86,14 +100,14 @@ export class Module {
   }
 
   spot(node: Node): Spot {
-    return { file: this.project.relative(this.path), line: this.lineAt(node.start) };
+    return { file: this.file, line: this.lineAt(node.start) };
   }
 
   #starts(): number[] {
-    return (this.#lineStarts ??= [
-      0,
-      ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length),
-    ]);
+    if (this.#lineStarts) return this.#lineStarts;
+    const starts = [0];
+    for (const lineEnd = /\r\n?|\n/g; lineEnd.test(this.text);) starts.push(lineEnd.lastIndex);
+    return (this.#lineStarts = starts);
   }
 
   #imported(specifier: string, name: string): Value {

@@ -2,6 +2,14 @@ import { visitorKeys, type ArrowFunctionExpression, type Function as Declared, t
 
 export type FunctionNode = ArrowFunctionExpression | Declared;
 
+/** Types and decorators are left out: no test waits in them. */
+const CHILD_KEYS = new Map(
+  Object.entries(visitorKeys).map(([type, keys]) => [
+    type,
+    keys.filter((key) => !/^(type[A-Z]|returnType|decorators)/.test(key)),
+  ]),
+);
+
 export function isFunction(node: Node): node is FunctionNode {
   return (
     node.type === 'ArrowFunctionExpression' || node.type === 'FunctionExpression' || node.type === 'FunctionDeclaration'
@@ -9,7 +17,7 @@ export function isFunction(node: Node): node is FunctionNode {
 }
 
 export function eachChild(node: Node, visit: (child: Node) => void): void {
-  for (const key of visitorKeys[node.type] ?? []) {
+  for (const key of CHILD_KEYS.get(node.type) ?? []) {
     const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[key];
     if (!Array.isArray(child)) {
       if (child) visit(child);

@@ -107,10 +107,9 @@ class Collector implements Visitor {
     }
     const args = argumentsOf(node.arguments, scope);
     // Whoever is handed Mocha's context can set the timeout.
-    const escapes = node.arguments.some(
-      (argument) => argument.type === 'ThisExpression' && evaluate(argument, scope) === MOCHA_CONTEXT,
-    );
-    if (escapes && block.runner === 'mocha' && name !== 'bind') block.timeout ??= UNRESOLVED;
+    const isContext = (argument: Node) =>
+      argument.type === 'ThisExpression' && evaluate(argument, scope) === MOCHA_CONTEXT;
+    if (block.runner === 'mocha' && name !== 'bind' && node.arguments.some(isContext)) block.timeout ??= UNRESOLVED;
 
     if (block.runs) this.#waits.call(call);
     else if (name === 'require' && typeof args(0) === 'string') this.#loadImport(args(0) as string, scope.module);

@@ -15,10 +15,12 @@ const FAKES = /(^|\.)(useFakeTimers|timers\.enable|(fakeTimers|lolex)\.install)$
 const ADVANCES = /(^|\.)(advanceTimers\w+|run(All|OnlyPending)Timers\w*|(clock|timers)\.(tick|runAll|next)(Async)?)$/i;
 const RESTORES = /(^|\.)(useRealTimers|timers\.reset|clock\.(restore|uninstall))$/i;
 const REPLACES = /^(spyOn|stub|stubGlobal|method|replace)$/;
+/** Spares most calls the patterns above. */
+const MAY_TOUCH_CLOCK = /^(use|advance|run|enable|(un)?install|tick|next|res[et]|spyOn|stub|method|replace)/;
 
 export function noteClock({ node, names, name, frame }: Call): void {
   const { block, scope } = frame;
-  if (names.length === 1 && name !== 'useFakeTimers') return;
+  if (!MAY_TOUCH_CLOCK.test(name)) return;
   const path = names.join('.');
   const replaced = REPLACES.test(name) && /['"](setTimeout|sleep|delay|wait\w*)['"]/.test(scope.module.textOf(node));
   if (replaced || FAKES.test(path) || ADVANCES.test(path)) {

@@ -84,7 +84,7 @@ export class Waits {
   }
 
   isHelper({ scope: { module } }: Closure): boolean {
-    return module === this.#subject || isTestCode(module.project.relative(module.path));
+    return module === this.#subject || isTestCode(module.file);
   }
 
   #follow(call: Call, helper: Closure, args: Arguments): void {
@@ -140,7 +140,7 @@ export class Waits {
     const lines = [...via, { node, frame }]
       .filter((step) => step.frame.scope.module === subject)
       .map((step) => subject.lineAt(step.node.start));
-    if (at && at.file === subject.project.relative(subject.path)) lines.push(at.line);
+    if (at && at.file === subject.file) lines.push(at.line);
     const [line = subject.lineAt(block.node.start), ...more] = lines;
     block[list].push({
       sleep: known.sleep,
@@ -162,7 +162,5 @@ export function worthResolving({ node, names, name, awaited, frame: { scope } }:
   if (isNamedAsWait(name) || name === 'setTimeout' || isFunction(bare(node.callee))) return true;
   if (names.length > 1 && !(awaited && names.length === 2) && !/^(test|step)$/.test(name)) return false;
   const specifier = scope.owner(names[0]!)?.bindings.get(names[0]!)?.specifier;
-  const { project, path } = scope.module;
-  const file = specifier && project.locate(specifier, dirname(path));
-  return !file || isTestCode(project.relative(file));
+  return specifier === undefined || !scope.module.importsApplication(specifier);
 }
