@@ -19,6 +19,8 @@ export interface Spot {
 export interface Wait {
   name: string;
   ms: number | undefined;
+  /** For a wait of unknown length, the largest number that it is passed. It is only ever compared with itself. */
+  largest?: number | undefined;
   /** The line in the test, then the lines of this file's helpers that lead to the timer. */
   lines: [number, ...number[]];
 }

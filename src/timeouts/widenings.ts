@@ -1,62 +1,72 @@
-import { describeSource, exactly, type Reading, type Test } from './reading.ts';
+import { describeSource, exactly, UNLIMITED, type Reading, type Test } from './reading.ts';
 
 export interface Widening {
   file: string;
   line: number;
   test: string | null;
   message: string;
-  /** False when a known value became one that cannot be resolved. */
+  /** False when a value changed, but one side of the change cannot be resolved. */
   certain: boolean;
 }
 
 interface Limit {
   name: string;
   ms: number | undefined;
+  largest?: number | undefined;
 }
 
-/** Every timeout and wait that grew. A limit that many tests inherit is reported once. */
+type Change = Pick<Widening, 'message' | 'certain'>;
+
+/** Every timeout and wait that grew, or may have. A limit that many tests inherit is reported once. */
 export function widenings(pairs: { before: Reading; after: Reading }[]): Widening[] {
   const found = new Map<string, Widening>();
-  const add = (
-    key: string,
-    where: Pick<Widening, 'file' | 'line' | 'test'>,
-    what: string,
-    [old, now]: [Limit, Limit],
-    source = '',
-  ) => {
-    const to = now.ms === undefined ? 'a value that cannot be resolved' : exactly(now.ms);
-    const message = `${what} ${now.ms === undefined ? 'changed' : 'was widened'} from ${exactly(old.ms!)} to ${to}${source}`;
-    if (!found.has(key)) found.set(key, { ...where, message, certain: now.ms !== undefined });
+  const add = (key: string, where: Omit<Widening, keyof Change>, change: Change | undefined) => {
+    if (change && !found.has(key)) found.set(key, { ...where, ...change });
   };
 
   for (const { before, after } of pairs) {
-    for (const pair of grown(before.settings, after.settings)) {
-      const [, { name, line, ms }] = pair;
-      add(`${after.file}:${line}:${ms}`, { file: after.file, line, test: null }, name, pair);
+    for (const [old, now] of edited(before.settings, after.settings)) {
+      const where = { file: after.file, line: now.line, test: null };
+      add(`${after.file}:${now.line}:${now.ms}`, where, growth(now.name, old, now));
     }
   }
   for (const { before, after } of pairs) {
     const { file } = after;
     for (const [old, now] of sameTests(before.tests, after.tests)) {
       const where = { file, line: now.line, test: now.title };
-      const { at, ms } = now.timeout;
-      for (const pair of grown([{ name: '', ms: old.timeout.ms }], [{ name: '', ms }])) {
-        const key = at ? `${at.file}:${at.line}:${ms}` : `${file}:${now.timeout.source}`;
-        add(
-          now.timeout.from === 'test' ? `${key}:${now.title}` : key,
-          where,
-          'the timeout',
-          pair,
-          `, by ${describeSource(now.timeout, file)}`,
-        );
-      }
-      for (const pair of grown([...old.waits, ...old.deadlines], [...now.waits, ...now.deadlines])) {
-        const [, { name, lines, ms: length }] = pair;
-        add(`${file}:${lines[0]}:${name}:${length}`, where, `${name} on line ${lines[0]}`, pair);
+      const { at, ms, from, source } = now.timeout;
+      const origin = at ? `${at.file}:${at.line}:${ms}` : `${file}:${source}`;
+      const change = growth('the timeout', old.timeout, now.timeout);
+      const sources = `, by ${describeSource(now.timeout, file)}${old.timeout.from === 'default' ? `, in place of ${old.timeout.source}` : ''}`;
+      add(
+        from === 'test' ? `${origin}:${now.title}` : origin,
+        where,
+        change && { ...change, message: change.message + sources },
+      );
+      for (const [was, wait] of edited([...old.waits, ...old.deadlines], [...now.waits, ...now.deadlines])) {
+        const what = `${wait.name} on line ${wait.lines[0]}`;
+        add(`${file}:${what}:${wait.ms}`, where, growth(what, was, wait));
       }
     }
   }
   return [...found.values()];
+}
+
+function growth(what: string, old: Omit<Limit, 'name'>, now: Omit<Limit, 'name'>): Change | undefined {
+  if (old.ms !== undefined && now.ms !== undefined) {
+    if (now.ms <= old.ms) return undefined;
+    return { message: `${what} was widened from ${exactly(old.ms)} to ${exactly(now.ms)}`, certain: true };
+  }
+  const perhaps = (how: string) => ({ message: `${what} ${how}`, certain: false });
+  if (now.ms !== undefined) return perhaps(`was set to ${exactly(now.ms)}`);
+  if (old.ms !== undefined) {
+    return old.ms < UNLIMITED
+      ? perhaps(`changed from ${exactly(old.ms)} to a value that cannot be resolved`)
+      : undefined;
+  }
+  return (now.largest ?? 0) > (old.largest ?? 0)
+    ? perhaps(`is now passed ${now.largest}, up from ${old.largest ?? 'its default'}`)
+    : undefined;
 }
 
 /** Pairs tests by their full title, then those left by title alone, and last by body. */
@@ -77,10 +87,9 @@ function sameTests(before: Test[], after: Test[]): [Test, Test][] {
 }
 
 /** Limits that kept their value are set aside first, so that moving or adding a wait widens nothing. */
-function grown<T extends Limit>(before: T[], after: T[]): [T, T][] {
-  const changed = match(before, after, ({ name, ms }) => `${name}:${ms}`);
-  const { pairs } = match(changed.before, changed.after, ({ name }) => name);
-  return pairs.filter(([old, now]) => old.ms !== undefined && (now.ms ?? Infinity) > old.ms);
+function edited<T extends Limit>(before: T[], after: T[]): [T, T][] {
+  const changed = match(before, after, ({ name, ms, largest }) => `${name}:${ms}:${largest}`);
+  return match(changed.before, changed.after, ({ name }) => name).pairs;
 }
 
 /** Pairs items that share a key, in order, and gives back the rest. */

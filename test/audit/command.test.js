@@ -95,3 +95,11 @@ test('the judge hears of a configuration file that is new', async () => {
     "vitest.config.js:1: vitest's test timeout was widened from 5 s to 60 s.",
   ]);
 });
+
+test('the judge hears of a change even when the runner and the helper are out of sight', async () => {
+  const text = (wait, rest) => `it('starts', () => pollUntil(up, ${wait})${rest});`;
+  expect(await widenedTimeouts([{ path: 'a.test.js', before: text(100, ''), after: text(900, ', 60_000') }])).toEqual([
+    `a.test.js:1: in "starts", the timeout was set to 60 s, by the test's last argument on line 1, in place of the runner's default.`,
+    'a.test.js:1: in "starts", pollUntil on line 1 is now passed 900, up from 100.',
+  ]);
+});

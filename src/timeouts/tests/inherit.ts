@@ -30,7 +30,12 @@ export function settle(blocks: Block[], around: Surroundings): Test[] {
     const real = (found: Found[]): Wait[] =>
       found
         .filter(({ faked }) => !(faked ?? suiteFaked))
-        .map(({ name, ms, lines, defaultOf }) => ({ name, lines, ms: defaultOf ? numberOf(defaults[defaultOf]) : ms }));
+        .map(({ name, ms, lines, largest, defaultOf }) => ({
+          name,
+          lines,
+          largest,
+          ms: defaultOf ? numberOf(defaults[defaultOf]) : ms,
+        }));
     const body = around.compare ? module.textOf(block.body ?? block.node).replace(/[\d\s_]+/g, '') : undefined;
     return {
       title: block.title,

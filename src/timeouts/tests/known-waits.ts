@@ -1,10 +1,10 @@
 // The waits that are known by name, without reading their code.
 import type { Arguments } from '../syntax/evaluate.ts';
-import { External, Fields, isOpaque, member, UNKNOWN, type Value } from '../syntax/values.ts';
+import { External, Fields, isOpaque, member, numberOf, UNKNOWN, type Value } from '../syntax/values.ts';
 import type { Found } from './block.ts';
 import type { Call } from './flow.ts';
 
-export type Known = Pick<Found, 'sleep' | 'defaultOf'> & { ms: Value };
+export type Known = Pick<Found, 'sleep' | 'defaultOf' | 'largest'> & { ms: Value };
 
 export const WAIT_NAME =
   /^(wait|poll|until|eventually)(?![a-z])|[a-z](Until|Eventually)$|^(expectEventually|retryUntil)/;
@@ -78,5 +78,8 @@ export function unreadWait(call: Call, callee: Value, args: Arguments): Known | 
   if (!WAIT_NAME.test(name)) return undefined;
   const fromPackage = callee instanceof External && callee.from !== '';
   const positional = names.join('.') === 'waitFor' && !fromPackage && typeof args(1) === 'number';
-  return { ms: positional ? args(1) : (timeoutOption(call, args) ?? UNKNOWN) };
+  const ms = positional ? args(1) : timeoutOption(call, args);
+  if (ms !== undefined) return { ms };
+  const numbers = node.arguments.flatMap((_, position) => numberOf(args(position)) ?? []);
+  return { ms: UNKNOWN, largest: numbers.length > 0 ? Math.max(...numbers) : undefined };
 }

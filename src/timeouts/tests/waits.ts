@@ -144,6 +144,7 @@ export class Waits {
     const [line = subject.lineAt(block.node.start), ...more] = lines;
     block[list].push({
       sleep: known.sleep,
+      largest: known.largest,
       defaultOf: known.defaultOf,
       ms,
       name: via[0]?.names.filter(Boolean).join('.') ?? name,
