@@ -130,7 +130,7 @@ test("inherits from jest's setup files and mocha's options", () =>
       it('ok', () => sleep(9000)).timeout(0);
       it('tight-timeout', async function () { this.timeout(10_000); await sleep(9000); });
       describe('slow', function () { this.timeout('10s'); it('ok', () => sleep(9000)); });`,
-    's/package.json': '{ "scripts": { "test": "nyc mocha -t 9000" } }',
+    's/package.json': '{ "scripts": { "test": "nyc mocha -t 100", "slow": "npm test -- -t 9000" } }',
     's/test/a.js': "it('ok', () => sleep(8000));\nit('wait-exceeds-timeout', () => sleep(9000));",
     'w/package.json': '{ "scripts": { "test": "make test" }, "devDependencies": { "mocha": "11" } }',
     'w/test/a.js': "it('ok', () => sleep(8000));",

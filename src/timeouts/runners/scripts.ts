@@ -35,7 +35,12 @@ export function scriptsOf(manifest: Value): Script[] {
     const line = value();
     // A script for the debugger switches timeouts off, and says nothing about a normal run.
     if (typeof line !== 'string' || /debug|--inspect/.test(`${name} ${line}`)) return [];
-    return line.split(/&&|\|\||;/).flatMap((command) => {
+    // `npm test -- --timeout 9000` adds flags to another script.
+    const expanded = line.replace(/\b(?:npm|pnpm|yarn) (?:run )?([\w:-]+)(?: --)?(?= -)/g, (whole, other: string) => {
+      const command = member(scripts, other);
+      return typeof command === 'string' ? command : whole;
+    });
+    return expanded.split(/&&|\|\||;/).flatMap((command) => {
       const [runner, pattern] = COMMANDS.find(([, candidate]) => candidate.test(command)) ?? [];
       if (!runner || !pattern) return [];
       // Flags before the runner's name belong to a wrapper such as nyc.
@@ -45,7 +50,8 @@ export function scriptsOf(manifest: Value): Script[] {
 }
 
 export function readFlags(name: string, runner: Runner, command: string, at: Spot | undefined): Script {
-  const flag = (names: string) => new RegExp(`(?:^|\\s)(${names})(?:=|\\s+)["']?([^\\s"']+)`).exec(command);
+  // Of two flags, the last wins.
+  const flag = (names: string) => new RegExp(`^.*(?:^|\\s)(${names})(?:=|\\s+)["']?([^\\s"']+)`, 's').exec(command);
   const timeout = (names: string) => {
     const [, spelled, value] = flag(names) ?? [];
     return spelled ? timeoutOf(milliseconds(value), 'configuration', spelled, at) : undefined;
