@@ -23,7 +23,7 @@ const seconds = v.optional(v.pipe(v.number(), v.description('Give up after this 
 export const ARGUMENTS = {
   status: v.strictObject({}),
   agents: v.strictObject({}),
-  inbox: v.strictObject({ wait: flag('Wait until a message is unread.'), seconds }),
+  inbox: v.strictObject({ wait: flag('Wait until there is a message that you have not been given.'), seconds }),
   trail: v.strictObject({
     after: v.optional(whole('Only the entries after the one with this id.')),
     wait: flag('Wait until there is an entry.'),

@@ -1,6 +1,6 @@
-import type { ActiveRun } from '../engine/active-run.ts';
 import type { DecisionRow, NewDecision } from '../record/decisions.ts';
 import type { Author } from '../record/trail.ts';
+import { CLOSING } from '../report/derive.ts';
 import { printable } from '../text/format.ts';
 import { Refusal } from '../text/refusal.ts';
 import type { Arguments } from './arguments.ts';
@@ -51,9 +51,10 @@ export function decide({ exchange, caller }: Call, { id, choice: typed, note }: 
   const text = [kind === 'question' && choice, note].filter(Boolean).join('\n\n');
   if (isForAgent && text) exchange.enter({ kind: 'message', ...caller, to: step, decision: id, text }, [step]);
 
-  if (decision.landed) settleLanded(run, decision);
-  else if (!exchange.isLive && endsStep(decision)) failRejected(run, decision);
-  else if (!exchange.isLive) run.update(step, { detail: `Decided: ${choice}. \`proofrun resume\` goes on.` });
+  if (decision.landed) settleLanded(exchange, decision);
+  else if (!exchange.isLive && endsStep(decision)) failRejected(exchange, decision);
+  else if (!exchange.isLive && run.state(step).status === 'held')
+    run.update(step, { detail: `Decided: ${choice}. \`proofrun resume\` goes on.` });
   const needsResume = !exchange.isLive && !endsStep(decision) && !(decision.landed && choice === 'approve');
   return { id, run: run.id, step, choice, note: note ?? null, needsResume };
 }
@@ -63,18 +64,30 @@ export function endsStep({ kind, choice, freeText }: DecisionRow): boolean {
   return choice === 'reject' && (kind === 'approval' || kind === 'manual' || freeText);
 }
 
-export function failRejected(run: ActiveRun, { step, note }: DecisionRow): void {
+export function failRejected(exchange: Exchange, { step, note }: DecisionRow): void {
+  const { run } = exchange;
+  withdrawAll(exchange, step);
   run.update(step, { status: 'failed', reason: 'rejected', detail: `A person rejected it${note ? `: ${note}` : '.'}` });
 }
 
+/** For a step that has ended without landing. If it is retried, a person is asked afresh. */
+export function withdrawAll({ run, decisions }: Exchange, step: string): void {
+  for (const { id, landed } of decisions.inForce(run.id, step)) if (!landed) decisions.spend(id);
+}
+
 /** Shows in a step's row what was decided about the tests that it landed with. It can be called again. */
-export function settleLanded(run: ActiveRun, { step, landed, choice }: DecisionRow): void {
+export function settleLanded(exchange: Exchange, decision: DecisionRow): void {
+  const { run } = exchange;
+  const { step, landed, choice } = decision;
+  // A repair is no step of the plan, so there is nothing to reopen.
+  if (step === CLOSING && choice === 'reject') return failRejected(exchange, decision);
   const { status, reason, commit } = run.state(step);
   // A step that has regressed since is not made good by an approval.
   if (status !== 'unverified' || reason !== 'changed-tests' || commit !== landed) return;
   if (choice === 'approve') run.update(step, { status: 'passed', reason: null, approved: true });
   if (choice === 'reject') {
-    run.update(step, { status: 'held', detail: 'A person rejected its changed tests. `proofrun resume` reopens it.' });
+    const next = exchange.isLive ? '' : ' `proofrun resume` reopens it.';
+    run.update(step, { status: 'held', detail: `A person rejected its changed tests.${next}` });
   }
 }
 

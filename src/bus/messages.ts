@@ -54,13 +54,11 @@ export function canRead({ run, charter }: Exchange, recipient: string): boolean 
   return kind === 'work' && ['pending', 'running', 'held', 'interrupted'].includes(status);
 }
 
-/** The first message back: one that names this message, or one from its recipient that names none. */
-export function replyTo({ trail, run }: Exchange, { id, from, receipts = [] }: Entry): Message | undefined {
+/** The first message back from one of `recipients` that names this message, or names none. */
+export function replyTo({ trail, run }: Exchange, { id, from }: Entry, recipients: string[]): Message | undefined {
   return trail
     .messagesFor(run.id, from, id)
-    .find((later) =>
-      later.replyTo === undefined ? receipts.some(({ recipient }) => recipient === later.from) : later.replyTo === id,
-    );
+    .find((later) => recipients.includes(later.from) && (later.replyTo ?? id) === id);
 }
 
 /** Only the human's own words to this very step can back what its agent does. */

@@ -32,6 +32,7 @@ export type DenialCode =
   | 'bad-capability'
   | 'bad-proof'
   | 'inside-run'
+  | 'no-record'
   | 'agent-marker'
   | 'tester-off'
   | 'forbidden'

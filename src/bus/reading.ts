@@ -15,7 +15,7 @@ export async function inbox(call: Call, { wait, seconds }: Arguments<'inbox'>) {
   const { exchange, caller } = call;
   const { trail, run } = exchange;
   const own = () => (caller.identity === 'reader' ? [] : trail.messagesFor(run.id, caller.from));
-  if (wait) await until(call, seconds, () => own().find(isUnread));
+  if (wait) await until(call, seconds, () => own().find(({ deliveredAt }) => deliveredAt === null));
 
   const mine = own();
   if (!call.signal.aborted) trail.mark(mine.filter(isUnread), caller.from, 'read');
@@ -57,8 +57,13 @@ export async function waitForReply(call: Call, { message, seconds }: Arguments<'
   if (sent?.id !== message || !sent.receipts || sent.from !== caller.from) {
     throw new Refusal(`message ${message} is not one that you sent`, { code: 'no-such-message' });
   }
-  const isHopeless = () => !sent.receipts!.some(({ recipient }) => canRead(exchange, recipient));
-  const reply = await until(call, seconds, () => replyTo(exchange, sent) ?? (isHopeless() ? null : undefined));
+  const recipients = sent.receipts.map(({ recipient }) => recipient);
+  const isHopeless = () => !recipients.some((recipient) => canRead(exchange, recipient));
+  const reply = await until(
+    call,
+    seconds,
+    () => replyTo(exchange, sent, recipients) ?? (isHopeless() ? null : undefined),
+  );
   if (reply) exchange.trail.mark([reply], caller.from, 'read');
   return { reply: reply ?? null };
 }

@@ -41,9 +41,9 @@ function stop({ exchange, caller }: Call) {
   if (ending !== null) {
     throw new Refusal(`run ${id} is not running`, { hint: '`proofrun status` shows how it ended.' });
   }
-  const entry = exchange.enter({ kind: 'stop', ...caller, text: 'stopped the run' });
+  exchange.enter({ kind: 'stop', ...caller, text: 'stopped the run' });
   process.kill(owner.pid, 'SIGTERM');
-  return entry;
+  return { run: id };
 }
 
 /** Puts on record who asked. It is `resume` that passes over the steps. */

@@ -1,10 +1,16 @@
+import { raise } from '../bus/decisions.ts';
+import { isUnread } from '../bus/reading.ts';
 import type { Slot } from '../engine/loop.ts';
+import type { Message } from '../record/trail.ts';
 import { howItEnded, setback, type Setback } from '../proof/verdict.ts';
 import { formatDuration } from '../text/format.ts';
 import { abridge } from '../text/refusal.ts';
 import type { TurnResult } from '../workers/job.ts';
 import type { Advance } from './advance.ts';
+import { acknowledge, mailFor, recite, unreadBy } from './mail.ts';
+import { standingQuestion } from './people.ts';
 import { declaration, workPrompt } from './prompt.ts';
+import { judgedAgainst } from './rework.ts';
 import type { Shift, Task } from './shift.ts';
 import { submit } from './submit.ts';
 import { takeTurn } from './turn.ts';
@@ -15,20 +21,37 @@ export async function advance(shift: Shift, task: Task, slot: Slot): Promise<Adv
   if (task.kind !== 'work' && !journal.of(task.id).candidate) {
     journal.write(task.id, { candidate: { commit: branch.tip, ignored: [] } });
   }
-  const { candidate, start, feedback } = journal.of(task.id);
-  if (candidate) return submit(shift, task, slot, candidate);
+  const asked = standingQuestion(shift, task.id);
+  if (asked) return { kind: 'hold', hold: { reason: 'question', question: asked.question } };
+  // No work is judged while its agent has a message to read. The turn for that costs no attempt.
+  if (task.kind === 'work' && unreadBy(shift, task.id).length > 0) journal.write(task.id, { candidate: undefined });
 
+  const { candidate, start, feedback, baseline } = journal.of(task.id);
+  if (candidate) {
+    return submit(baseline ? { ...shift, branch: judgedAgainst(branch, baseline) } : shift, task, slot, candidate);
+  }
+
+  let mail: Message[] = [];
   const result = await takeTurn(shift, task, slot, {
     purpose: 'work',
     agents: (Object.hasOwn(spec.cast, task.id) && spec.cast[task.id]) || spec.defaultAgents,
-    prompt: () => workPrompt(spec, task, feedback),
+    prompt() {
+      mail = mailFor(shift, task.id);
+      shift.exchange.trail.mark(mail, task.id, 'delivered');
+      const news = start !== undefined && mail.some(isUnread) && 'There are new messages, at the top of this prompt.';
+      return workPrompt(spec, task, [news, feedback].filter(Boolean).join('\n\n'), recite(shift, mail));
+    },
     start: () => ({ commit: start ?? branch.tip.id, continues: start !== undefined }),
   });
+  if (result?.kind === 'taken' && result.reply.ending.kind === 'finished') {
+    acknowledge(shift, task.id, mail, result.reply.message);
+  }
   return result ? afterTurn(shift, task, result) : { kind: 'halted' };
 }
 
 /** What a turn's ending means for its step. Whatever it was, the next turn goes on from the work that it left. */
-function afterTurn({ journal, spec }: Shift, { id }: Task, result: TurnResult): Advance {
+function afterTurn(shift: Shift, { id }: Task, result: TurnResult): Advance {
+  const { journal, spec } = shift;
   const final = (found: Setback): Advance => ({ kind: 'setback', setback: found, final: true });
   if (result.kind === 'setup-failed') {
     const { evidence } = result;
@@ -38,10 +61,11 @@ function afterTurn({ journal, spec }: Shift, { id }: Task, result: TurnResult): 
 
   const { ending, message } = result.reply;
   const commit = result.candidate!;
-  const work = { start: commit.id, notes: [...new Set([...journal.of(id).notes, ...result.notes])] };
+  const declared = declaration(message, 'TESTS CHANGED') ?? journal.of(id).declared;
+  const work = { start: commit.id, declared, notes: [...new Set([...journal.of(id).notes, ...result.notes])] };
   const [blocked, question] = [declaration(message, 'BLOCKED'), declaration(message, 'QUESTION')];
   if (ending.kind === 'finished' && blocked === undefined && question === undefined) {
-    const candidate = { commit, declared: declaration(message, 'TESTS CHANGED'), ignored: result.ignored };
+    const candidate = { commit, declared, ignored: result.ignored };
     journal.write(id, { ...work, candidate });
     return { kind: 'onward' };
   }
@@ -50,7 +74,11 @@ function afterTurn({ journal, spec }: Shift, { id }: Task, result: TurnResult): 
   switch (ending.kind) {
     case 'finished':
       if (blocked !== undefined) return final(setback('blocked', blocked));
-      return { kind: 'hold', hold: { reason: 'question', question: question! } };
+      // An agent that has used `ask` often says so in its final message too.
+      if (standingQuestion(shift, id)?.choice !== null) {
+        raise(shift.exchange, { step: id, kind: 'question', question: question! });
+      }
+      return { kind: 'onward' };
     case 'stopped':
     case 'unavailable':
       journal.write(id, { feedback: interrupted(journal.of(id).feedback) });

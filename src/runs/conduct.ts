@@ -1,27 +1,32 @@
 import { stepGates } from '../config/gates.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { Loop } from '../engine/loop.ts';
 import type { Objects } from '../git/objects.ts';
 import { sitting } from '../proof/sitting.ts';
-import { CLOSING } from '../report/derive.ts';
+import { Agenda } from './agenda.ts';
 import { Branch } from './branch.ts';
 import { runChecksOnly } from './checks-only.ts';
-import { close } from './closing.ts';
 import { preflight } from './preflight.ts';
 import { Journal } from './progress.ts';
 import { recover, type Amendments } from './recovery.ts';
 import { Roster } from './roster.ts';
-import { taskOf, type Shift } from './shift.ts';
+import type { Shift, Switchboard } from './shift.ts';
 import { branchOf, type RunSpec } from './spec.ts';
-import { workStep } from './step.ts';
+
+interface Terms extends Switchboard {
+  /** Whether to wait for a person when there is nothing else to do. */
+  patient: boolean;
+  resumed: Amendments | undefined;
+}
 
 /** Works through a plan: the preflight, every step as it becomes ready, then the closing step. */
-export function conduct(run: ActiveRun, objects: Objects, spec: RunSpec, resumed?: Amendments): Promise<void> {
+export function conduct(run: ActiveRun, objects: Objects, spec: RunSpec, terms: Terms): Promise<void> {
+  const { patient, resumed, ...switchboard } = terms;
   return sitting(run, { ...spec, objects }, async (court, worker) => {
     if (spec.noAgent) return runChecksOnly(run, spec, court);
     const asides: Promise<unknown>[] = [];
     const shift: Shift = {
       ...court,
+      ...switchboard,
       run,
       spec,
       worker,
@@ -37,20 +42,7 @@ export function conduct(run: ActiveRun, objects: Objects, spec: RunSpec, resumed
     try {
       if (resumed) await recover(shift, resumed);
       if (!run.record.turns.any(run.id)) await preflight(shift);
-      const steps = new Map(spec.plan.steps.map((step) => [step.id, step]));
-      await new Loop({
-        steps: steps.values(),
-        width: spec.width,
-        run,
-        perform: (id, slot) => workStep(shift, taskOf(shift, steps.get(id)!), slot),
-      }).run();
-      await settle();
-      await new Loop({
-        steps: [{ id: CLOSING, after: [] }],
-        width: 1,
-        run,
-        perform: (_, slot) => close(shift, slot).then(() => true),
-      }).run();
+      await new Agenda(shift, patient).work(settle);
     } catch (error) {
       run.fail(error);
     }

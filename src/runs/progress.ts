@@ -40,6 +40,10 @@ export interface Progress {
   conflicts?: string[] | undefined;
   /** What every attempt's report should mention. */
   notes: string[];
+  /** What an earlier turn of this attempt said after `TESTS CHANGED:`. */
+  declared?: string | undefined;
+  /** Set once it has landed and been reopened: the commit that it is judged against. */
+  baseline?: Commit;
   candidate?: Candidate | undefined;
   landing?: Landing | undefined;
 }

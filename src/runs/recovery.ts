@@ -1,3 +1,4 @@
+import { withdrawAll } from '../bus/decisions.ts';
 import { CLOSING } from '../report/derive.ts';
 import { Refusal } from '../text/refusal.ts';
 import { interrupted } from './attempt.ts';
@@ -21,6 +22,7 @@ export async function recover(shift: Shift, { retry, skip }: Amendments): Promis
   for (const id of skip) {
     if (run.state(id).commit !== undefined) throw new Refusal(`Step ${id} has landed, so it cannot be skipped.`);
     run.update(id, { status: 'skipped', reason: 'by-request', detail: 'A person passed over it.' });
+    withdrawAll(shift.exchange, id);
     run.banner(`Step ${id} was passed over with --skip.`);
   }
   for (const id of [...spec.plan.steps.map((step) => step.id), CLOSING]) {

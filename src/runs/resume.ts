@@ -5,6 +5,7 @@ import { deriveReport } from '../report/derive.ts';
 import { Refusal } from '../text/refusal.ts';
 import { reachedLimits, requireMeasurable, type Limits } from './limits.ts';
 import { requireSandbox } from './prepare.ts';
+import type { Progress } from './progress.ts';
 import type { Amendments } from './recovery.ts';
 import { requireStep } from './selection.ts';
 import type { RunSpec } from './spec.ts';
@@ -36,7 +37,10 @@ export async function prepareResume(
       hint: blockedBy === null ? undefined : `Retry ${blockedBy}, which blocks it.`,
     });
   }
-  const landed = options.skip.find((id) => statuses.get(id)!.commit !== undefined);
+  const reopened = record.steps
+    .progress<Progress>(run.id)
+    .flatMap(({ step, progress }) => (progress.baseline ? step : []));
+  const landed = options.skip.find((id) => statuses.get(id)!.commit !== undefined || reopened.includes(id));
   if (landed !== undefined) throw new Refusal(`step ${landed} has landed, so it cannot be skipped`);
 
   // A limit still holds after a crash. One that stopped the run is lifted, or resuming would do nothing.

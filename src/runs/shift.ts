@@ -1,3 +1,5 @@
+import type { Capabilities } from '../bus/capabilities.ts';
+import type { Exchange } from '../bus/exchange.ts';
 import type { Gate } from '../config/gates.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { PlanStep } from '../plan/plan.ts';
@@ -9,12 +11,20 @@ import type { Journal } from './progress.ts';
 import type { Roster } from './roster.ts';
 import type { RunSpec } from './spec.ts';
 
+/** The run's end of the bus. */
+export interface Switchboard {
+  exchange: Exchange;
+  capabilities: Capabilities;
+  /** The socket that agents call. */
+  busAddress: string;
+}
+
 /** One supervisor's time on a run, from its start or a `resume` to its end: what every part of the work shares. */
-export interface Shift extends Court {
+export interface Shift extends Court, Switchboard {
   run: ActiveRun;
   spec: RunSpec;
   worker: Worker;
-  branch: Branch;
+  branch: Pick<Branch, 'tip' | 'land'>;
   journal: Journal;
   roster: Roster;
   /** The gates that judge each step. */

@@ -1,20 +1,33 @@
+import { withdrawAll } from '../bus/decisions.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { Setback } from '../proof/verdict.ts';
+import { abridge } from '../text/refusal.ts';
 import { advance, withLeftovers } from './attempt.ts';
+import { unreadBy } from './mail.ts';
 import { askPerson } from './people.ts';
+import { reopenIfRejected, reviewLanded } from './rework.ts';
 import type { Shift, Task } from './shift.ts';
 
 /** Works on a step until it lands, fails, or cannot go on for now. True if the steps after it may go ahead. */
 export async function workStep(shift: Shift, task: Task, slot: Slot): Promise<boolean> {
   const { run, worker } = shift;
   const { id } = task;
+  reopenIfRejected(shift, id);
   const { status, commit, ms, startedAt = new Date().toISOString() } = run.state(id);
   if (status === 'skipped' || commit !== undefined) return true;
   if (status === 'failed') return false;
 
-  const began = performance.now();
+  let began = performance.now();
+  // The night that a step spent waiting for a person is no part of what it took.
+  const untimed: Slot = {
+    ...slot,
+    hold(wait) {
+      const heldAt = performance.now();
+      return slot.hold(wait).finally(() => (began += performance.now() - heldAt));
+    },
+  };
   try {
-    return (await mayStart(shift, task, slot)) && (await attempts(shift, task, slot));
+    return (await mayStart(shift, task, untimed)) && (await attempts(shift, task, untimed));
   } finally {
     worker.forget(run.id, id);
     const now = run.state(id).status;
@@ -25,6 +38,8 @@ export async function workStep(shift: Shift, task: Task, slot: Slot): Promise<bo
         ms: ms + Math.round(performance.now() - began),
       });
     }
+    if (now === 'failed') withdrawAll(shift.exchange, id);
+    shift.exchange.wake();
   }
 }
 
@@ -42,12 +57,25 @@ async function mayStart(shift: Shift, task: Task, slot: Slot): Promise<boolean> 
 async function attempts(shift: Shift, task: Task, slot: Slot): Promise<boolean> {
   while (!shift.run.signal.aborted) {
     const move = await advance(shift, task, slot);
-    if (move.kind === 'landed') return true;
+    if (move.kind === 'landed') {
+      reviewLanded(shift, task.id);
+      mentionUnread(shift, task);
+      return true;
+    }
     if (move.kind === 'halted') return false;
     if (move.kind === 'hold' && !(await askPerson(shift, task, slot, move.hold))) return false;
     if (move.kind === 'setback' && !spendAttempt(shift, task, move.setback, move.final)) return false;
   }
   return false;
+}
+
+/** Whoever wrote while the checks were running must not think that the work took heed. */
+function mentionUnread(shift: Shift, { id, kind }: Task): void {
+  const late = unreadBy(shift, id).map((message) => `message ${message.id}`);
+  if (late.length === 0 || kind !== 'work') return;
+  const note = `Came after its agent's last turn, and went unread: ${abridge(late)}.`;
+  shift.run.update(id, { notes: [...(shift.run.state(id).notes ?? []), note] });
+  shift.run.note(`${id}: ${note}`);
 }
 
 /** True if there is another attempt. Either way the journal is left ready for one, which `resume --retry` can grant. */
@@ -61,7 +89,7 @@ function spendAttempt({ run, journal, spec }: Shift, task: Task, setback: Setbac
     feedback: withLeftovers(setback.feedback, candidate?.ignored ?? [], notes),
   };
   run.record.store.transaction(() => {
-    journal.write(task.id, { ...spent, candidate: undefined });
+    journal.write(task.id, { ...spent, candidate: undefined, declared: undefined });
     if (!again)
       run.update(task.id, {
         status: 'failed',

@@ -6,6 +6,7 @@ import { logName, slug } from '../record/record.ts';
 import type { NewTurn } from '../record/turns.ts';
 import { messageOf } from '../text/refusal.ts';
 import type { TurnJob, TurnResult } from '../workers/job.ts';
+import { connected } from './mail.ts';
 import type { Shift, Task } from './shift.ts';
 
 export interface TurnOrder {
@@ -84,7 +85,10 @@ export async function takeTurn(
     if (!turns.end(id, row)) throw new Error(`turn ${number} of ${task.id} has been superseded`);
   };
   const watch = { step: task.id, logOf: () => log, onSession: turns.setSession.bind(turns, id) };
-  const result = await watchJob(run, watch, (context) => shift.worker.turn(job, context)).catch((error: unknown) => {
+  // A reviewer can send a change back and do nothing else, so it gets no capability.
+  const line = purpose === 'work' ? connected(shift, job, attempt) : { job, revoke: undefined };
+  const turn = watchJob(run, watch, (context) => shift.worker.turn(line.job, context));
+  const result = await turn.finally(line.revoke).catch((error: unknown) => {
     end(silence(run.signal.aborted ? { kind: 'stopped' } : { kind: 'crashed', detail: messageOf(error) }));
     throw error;
   });

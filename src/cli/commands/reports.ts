@@ -18,6 +18,7 @@ export function reportCommands(program: Command): void {
   reading('status', 'show what needs you, what to trust and what it cost', 'status', 'status --watch')
     .argument('[run]', RUN)
     .option('-w, --watch', 'follow the run to its end, and exit as it does')
+    .option('--tester', 'read as the tester')
     .action(async (run: string | undefined, options: StatusOptions) => {
       await (await import('../results/status.ts')).showStatus(run, options);
     });

@@ -16,6 +16,8 @@ export function runCommands(program: Command): void {
       .option('--max-tokens <count>', 'start no turn once the run has used this many', wholeNumber)
       .option('--until <time>', 'start no turn after this time of day, such as 07:00')
       .option('--detach', 'go on in the background, where a closed terminal does not end it')
+      .option('--wait', 'wait for a person when only held steps are left (default: in a terminal or detached)')
+      .option('--no-wait', 'exit 4 instead, and leave the run to be resumed')
       .addOption(new Option('--detached').hideHelp())
       .option('--report <dir>', 'keep report.json and report.md there')
       .option('--json', 'print the report as one JSON document');
@@ -43,7 +45,12 @@ export function runCommands(program: Command): void {
   supervising('resume', 'go on with a run that stopped, died or has steps left')
     .argument('[run]', RUN)
     .option('--retry <step>', 'give a failed step new attempts; repeatable', each, [])
-    .option('--skip <step>', 'pass over a step, so that those after it can run; repeatable', each, [])
+    .option(
+      '--skip <step>',
+      'pass over a step, so that those after it can run; repeatable; for a person only',
+      each,
+      [],
+    )
     .addHelpText('after', examples('resume', 'resume --retry api --max-cost 20'))
     .action(async (run: string | undefined, flags: ResumeFlags) => {
       await (await import('../runs/supervise-plan.ts')).resumePlan(run, flags);
@@ -52,7 +59,7 @@ export function runCommands(program: Command): void {
   program
     .command('stop')
     .helpGroup('Plans:')
-    .description('end a run cleanly, keeping its work for `resume`')
+    .description('end a run cleanly, keeping its work for `resume`; for a person only')
     .argument('[run]', "a run's id, or the start of one (default: the newest that is running)")
     .option('--json', 'print the report as one JSON document')
     .addHelpText('after', examples('stop'))

@@ -1,9 +1,10 @@
 import { constants } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
+import { CAPABILITY_VARIABLE } from '../../bus/protocol.ts';
 import { exitCode } from '../../engine/supervise.ts';
 import { deriveReport } from '../../report/derive.ts';
 import { allSteps } from '../../report/digest.ts';
-import type { StepReport } from '../../report/document.ts';
+import type { Report, StepReport } from '../../report/document.ts';
 import { renderTerminal } from '../../report/terminal.ts';
 import { printJson } from '../output.ts';
 import { openView } from '../view/open.ts';
@@ -14,13 +15,25 @@ import { endWithStdout, reportsOf } from './reader.ts';
 export interface StatusOptions {
   json?: boolean;
   watch?: boolean;
+  tester?: boolean;
 }
 
 export async function showStatus(typed: string | undefined, options: StatusOptions): Promise<void> {
   endWithStdout();
+  const report = await overTheBus(typed, options);
+  if (report && !options.watch) return show(report, options);
   const opened = openRun(typed);
-  if (options.watch) return watch(opened, options);
-  const report = deriveReport(opened.record, opened.run.id);
+  return options.watch ? watch(opened, options) : show(deriveReport(opened.record, opened.run.id), options);
+}
+
+/** An agent cannot reach the record, and the tester has to prove itself. */
+async function overTheBus(run: string | undefined, { tester }: StatusOptions): Promise<Report | undefined> {
+  if (!tester && process.env[CAPABILITY_VARIABLE] === undefined) return undefined;
+  const { busFor } = await import('../bus/connect.ts');
+  return (await busFor('reader', { run, tester, prefer: 'newest' }))('status', {});
+}
+
+function show(report: Report, options: StatusOptions): void {
   if (options.json) return printJson(report);
   const out = outlet(process.stdout);
   // The summary of a check leaves out its run, which whoever has just started it knows.

@@ -1,8 +1,14 @@
+import { Broker } from '../../bus/broker.ts';
+import { busOf } from '../../bus/client.ts';
+import { Desk } from '../../bus/desk.ts';
+import { Exchange } from '../../bus/exchange.ts';
+import type { ActiveRun } from '../../engine/active-run.ts';
 import type { Observer } from '../../engine/observer.ts';
 import { openRecord } from '../../engine/open-record.ts';
 import { supervise, type Supervision } from '../../engine/supervise.ts';
 import { Objects } from '../../git/objects.ts';
 import { findRepo } from '../../git/repo.ts';
+import { Decisions } from '../../record/decisions.ts';
 import { allSteps } from '../../report/digest.ts';
 import type { Report } from '../../report/document.ts';
 import { conduct } from '../../runs/conduct.ts';
@@ -14,6 +20,8 @@ import type { Amendments } from '../../runs/recovery.ts';
 import { prepareResume, type ResumeOptions } from '../../runs/resume.ts';
 import type { RunSpec } from '../../runs/spec.ts';
 import { messageOf } from '../../text/refusal.ts';
+import { placesOf } from '../../workers/places.ts';
+import { busFor } from '../bus/connect.ts';
 import { print, say } from '../output.ts';
 import { openRun } from '../results/open-run.ts';
 import { openView } from '../view/open.ts';
@@ -23,6 +31,7 @@ interface Flags {
   until?: string;
   detach?: boolean;
   detached?: boolean;
+  wait?: boolean;
   report?: string;
   json?: boolean;
 }
@@ -46,9 +55,13 @@ export async function runPlan(file: string, flags: RunFlags): Promise<void> {
 }
 
 export async function resumePlan(typed: string | undefined, flags: ResumeFlags): Promise<void> {
+  // With no steps named, this only asks whether the caller may. Who did it goes on record once it is sure to be done.
+  const human = flags.skip.length > 0 ? await busFor('human', { run: typed }) : undefined;
+  await human?.('skip', { steps: [] });
   const { repo, record, run } = openRun(typed, 'run');
   if (flags.detach && !flags.detached) return detach(record, flags);
   const { spec, remarks } = await prepareResume(record, run, withDeadline(flags));
+  await human?.('skip', { steps: flags.skip });
   const objects = new Objects({ ...repo, root: spec.root });
   await superviseSession({ record, objects, spec, remarks, run: { resume: run.id }, amendments: flags }, flags);
 }
@@ -59,13 +72,31 @@ function withDeadline<T extends Flags>(flags: T): Omit<T, 'until'> & { until: nu
 
 async function superviseSession(session: Session, flags: Flags): Promise<void> {
   const { record, objects, spec, remarks, amendments } = session;
-  const observer: Observer = await openView({ json: flags.json });
-  const { report, exit } = await supervise({ record, run: session.run, reportDir: flags.report, observer }, (run) => {
+  const id = 'resume' in session.run ? session.run.resume : session.run.id!;
+  const human = busOf(record, id, 'human');
+  const observer: Observer = await openView({
+    json: flags.json,
+    decisions: {
+      pending: () => new Decisions(record.store).open(id),
+      decide: (decision, choice) => human('decide', { id: decision, choice }).then(() => {}),
+    },
+  });
+  const isWatched = (flags.json ? process.stderr : process.stdout).isTTY;
+  const patient = flags.wait ?? (flags.detached === true || isWatched);
+  const broker = await Broker.open(record, placesOf(objects.repo).cache);
+
+  function work(run: ActiveRun): Promise<void> {
+    const exchange = new Exchange(run, spec, true);
+    const desk = new Desk(exchange);
+    broker.serve(desk);
     if (amendments) record.runs.freeze(run.id, spec);
     for (const remark of [...remarks, ...record.runs.get(run.id)!.banner]) run.note(remark);
     if (flags.detached) announceDetached(run.id);
-    return conduct(run, objects, spec, amendments);
-  });
+    const switchboard = { exchange, capabilities: desk.capabilities, busAddress: broker.agentsAddress };
+    return conduct(run, objects, spec, { ...switchboard, patient, resumed: amendments }).finally(() => exchange.end());
+  }
+  const supervision = { record, run: session.run, reportDir: flags.report, observer };
+  const { report, exit } = await supervise(supervision, work).finally(() => broker.close());
   process.exitCode = exit;
   await afterwards(session, report, flags.json ? say : print);
 }

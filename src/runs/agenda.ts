@@ -1,0 +1,98 @@
+import { withdrawAll } from '../bus/decisions.ts';
+import { Loop, type LoopOptions } from '../engine/loop.ts';
+import type { Node } from '../graph/schedule.ts';
+import type { Entry } from '../record/trail.ts';
+import { CLOSING } from '../report/derive.ts';
+import { oneLine } from '../text/format.ts';
+import { close } from './closing.ts';
+import { notify } from './notify.ts';
+import { reviewLanded } from './rework.ts';
+import { taskOf, type Shift } from './shift.ts';
+import { workStep } from './step.ts';
+
+/** The steps that a run has to work on, which decisions and agents add to while it goes. */
+export class Agenda {
+  readonly #shift: Shift;
+  readonly #patient: boolean;
+  readonly #steps;
+  readonly #loop: Loop;
+  readonly #inHand = new Set<string>();
+  #hasMore = true;
+
+  /** `patient`: wait for a person when there is nothing else to do. */
+  constructor(shift: Shift, patient: boolean) {
+    this.#shift = shift;
+    this.#patient = patient;
+    this.#steps = new Map(shift.spec.plan.steps.map((step) => [step.id, step]));
+    this.#loop = this.#loopOf(this.#steps.values(), shift.spec.width, async (id, slot) => {
+      const step = this.#steps.get(id)!;
+      if (!this.#isSettled(id) && !step.after.every((parent) => this.#isSettled(parent))) return false;
+      this.#inHand.add(id);
+      const cleared = await workStep(shift, taskOf(shift, step), slot).finally(() => this.#inHand.delete(id));
+      // Steps that came up while this one was reopened were turned away above.
+      if (cleared && shift.journal.of(id).baseline) {
+        for (const child of this.#steps.values()) if (child.after.includes(id)) this.#reopen(child.id);
+      }
+      return cleared;
+    });
+    shift.exchange.onEntry((entry) => this.#heed(entry));
+  }
+
+  /** Every step, then the closing step, and both again if a decision came in between. */
+  async work(settle: () => Promise<void>): Promise<void> {
+    const shift = this.#shift;
+    while (this.#hasMore && !shift.run.signal.aborted) {
+      await this.#loop.run();
+      this.#hasMore = false;
+      await settle();
+      await this.#loopOf([{ id: CLOSING, after: [] }], 1, (_, slot) => close(shift, slot).then(() => true)).run();
+      // The closing step rewrites rows from what it knew when it began.
+      for (const id of [...this.#steps.keys(), CLOSING]) reviewLanded(shift, id);
+      // A repair may have asked something, and after a resume turned out not to be needed.
+      if (shift.run.state(CLOSING).status === 'passed') withdrawAll(shift.exchange, CLOSING);
+    }
+    shift.exchange.end();
+  }
+
+  #loopOf(steps: Iterable<Node>, width: number, perform: LoopOptions['perform']): Loop {
+    const { run } = this.#shift;
+    const patient = this.#patient;
+    return new Loop({
+      steps,
+      width,
+      run,
+      perform,
+      // Once a limit has been reached, no decision could start anything.
+      get patient() {
+        return patient && run.ending.caveat === null;
+      },
+    });
+  }
+
+  #isSettled(id: string): boolean {
+    const { status, commit } = this.#shift.run.state(id);
+    return status === 'skipped' || commit !== undefined;
+  }
+
+  #reopen(id: string): void {
+    if (!this.#steps.has(id) || this.#inHand.has(id)) return;
+    this.#hasMore = true;
+    this.#loop.reopen(id);
+  }
+
+  #heed({ kind, step = '', decision, from, to, text }: Entry): void {
+    const { run, spec, exchange, aside } = this.#shift;
+    const matter = decision === undefined ? undefined : exchange.decisions.get(decision)!;
+    if (kind === 'message' && to === 'human') run.note(`${from} writes: ${oneLine(text).slice(0, 500)}`);
+    if (kind === 'decision' && !(matter!.landed && matter!.choice === 'approve')) this.#reopen(step);
+    if (kind === 'step') {
+      const added = spec.plan.steps.find(({ id }) => id === step)!;
+      this.#steps.set(step, added);
+      this.#loop.add(added);
+    }
+    if (kind === 'question') {
+      const notice = { event: 'needs-person', run: run.id, step, question: text } as const;
+      aside(notify(spec, notice).then((problem) => problem && run.note(problem)));
+    }
+  }
+}

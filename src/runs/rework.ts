@@ -1,0 +1,65 @@
+// What becomes of a step whose changed tests a person is asked about.
+import { raise, settleLanded } from '../bus/decisions.ts';
+import { quoted } from '../bus/quoted.ts';
+import type { Commit } from '../git/objects.ts';
+import { CLOSING } from '../report/derive.ts';
+import type { Progress } from './progress.ts';
+import type { Shift } from './shift.ts';
+
+/** Asks about a step that landed with changed tests, or shows in its row what was decided. It can be called again. */
+export function reviewLanded({ run, exchange }: Shift, step: string): void {
+  const { status, reason, commit, detail = '' } = run.state(step);
+  const asked = exchange.decisions.inForce(run.id, step).filter(({ landed }) => landed);
+  for (const decision of asked) settleLanded(exchange, decision);
+  if (status !== 'unverified' || reason !== 'changed-tests' || asked.some(({ landed }) => landed === commit)) return;
+  const question = `It landed with changed tests. Are they right? ${detail}`;
+  raise(exchange, { step, kind: 'changed-tests', question, landed: commit! });
+}
+
+/** The rejected commit stays on the branch, since other steps may rest on it. The agent goes on from the tip. */
+export function reopenIfRejected({ run, exchange, journal }: Shift, step: string): void {
+  const { commit, testDiff } = run.state(step);
+  if (commit === undefined || step === CLOSING) return;
+  const rejection = exchange.decisions
+    .inForce(run.id, step)
+    .find(({ landed, choice }) => landed === commit && choice === 'reject');
+  if (!rejection) return;
+
+  const progress = journal.of(step);
+  run.record.store.transaction(() => {
+    exchange.decisions.spend(rejection.id);
+    journal.write(step, {
+      ...anotherChance(progress, testDiff),
+      baseline: progress.landing!.before,
+      landing: undefined,
+      start: undefined,
+      notes: [
+        ...progress.notes,
+        `A person rejected the changed tests of ${commit.slice(0, 7)}, which is on the branch.`,
+      ],
+    });
+    const verdict = { detail: undefined, evidence: undefined, testDiff: undefined, commit: undefined };
+    run.update(step, { status: 'pending', reason: null, ...verdict });
+  });
+}
+
+/** A rejection is a person's choice, so the attempts start afresh. */
+export function anotherChance({ attempt }: Progress, testDiff = ''): Partial<Progress> {
+  const feedback = `A person rejected your changes to existing tests. Put them back as they were, and make them pass. The changes were:\n\n${quoted(testDiff)}`;
+  return { attempt: attempt + 1, forgiven: attempt, candidate: undefined, declared: undefined, feedback };
+}
+
+/** On the tip, the rejected tests would pass for the existing ones. So the step is judged against what it first found. */
+export function judgedAgainst(branch: Shift['branch'], baseline: Commit): Shift['branch'] {
+  return {
+    get tip() {
+      return branch.tip;
+    },
+    land: (bid) =>
+      branch.land({
+        propose: (onto) => bid.propose(onto),
+        judge: (proposal) => bid.judge(proposal, baseline),
+        record: (ruling, proposal) => bid.record(ruling, proposal, baseline),
+      }),
+  };
+}
