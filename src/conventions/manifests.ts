@@ -29,7 +29,11 @@ function tableOf(read: (text: string) => unknown, text: string | undefined): Tab
 
 export const readPackage = (text: string | undefined): Table | undefined => tableOf(JSON.parse, text);
 
-function structured(read: (text: string) => unknown, write: (table: Table) => string, settings: string): Restore {
+function structured(
+  read: (text: string) => unknown,
+  write: (table: Table, like: string) => string,
+  settings: string,
+): Restore {
   const paths = settings.split(/\s+/).map((setting) => setting.split('.'));
   return (before, after) => {
     const [old, now] = [tableOf(read, before), tableOf(read, after)];
@@ -38,7 +42,7 @@ function structured(read: (text: string) => unknown, write: (table: Table) => st
     if (!now) return before;
     const changed = paths.filter((keys) => !isDeepStrictEqual(valueAt(old, keys), valueAt(now, keys)));
     for (const keys of changed) setValue(now, keys, valueAt(old, keys));
-    return changed.length > 0 ? write(now) : undefined;
+    return changed.length > 0 ? write(now, after) : undefined;
   };
 }
 
@@ -74,18 +78,19 @@ const MANIFESTS = new Map<string, Restore>(
   Object.entries({
     'package.json': structured(
       JSON.parse,
-      (table) => `${JSON.stringify(table, null, 2)}\n`,
+      // A formatter may be among the checks.
+      (table, like) => `${JSON.stringify(table, null, /^[ \t]+/m.exec(like)?.[0])}\n`,
       'scripts config wireit jest mocha ava tap c8 nyc babel eslintConfig eslintIgnore prettier',
     ),
     'pyproject.toml': structured(
       parse,
-      stringify,
+      (table) => stringify(table),
       `tool.pytest tool.coverage tool.tox tool.ruff tool.mypy tool.pyright tool.pylint tool.black tool.poe
        tool.pdm.scripts tool.hatch.envs.default.scripts project.entry-points.pytest11 tool.poetry.plugins.pytest11`,
     ),
     'Cargo.toml': structured(
       parse,
-      stringify,
+      (table) => stringify(table),
       `test lib.test lib.doctest lib.harness package.autotests profile.test profile.dev.debug-assertions
        profile.dev.overflow-checks lints workspace.lints workspace.default-members`,
     ),

@@ -27,5 +27,7 @@ export function splitRust(source: string): { code: string; tests: string } {
 /** The code of one version of a file with the tests of another, or undefined if their tests are the same. */
 export function graftTests(code: string, tests: string): string | undefined {
   const [host, donor] = [splitRust(code), splitRust(tests)];
-  return host.tests.trim() === donor.tests.trim() ? undefined : `${host.code}\n${donor.tests}\n`;
+  return host.tests.trim() === donor.tests.trim()
+    ? undefined
+    : `${host.code.trimEnd()}\n\n${donor.tests.trim()}`.trim() + '\n';
 }

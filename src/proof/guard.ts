@@ -2,6 +2,7 @@ import type { Edit } from '../conventions/change.ts';
 import { isInspection, type GuardPlan, type Restoration } from '../conventions/guard.ts';
 import { withoutSearches } from '../conventions/searches.ts';
 import { holdsCases, isCode } from '../conventions/paths.ts';
+import { isStyleCheck } from '../conventions/style.ts';
 import { abridge } from '../text/refusal.ts';
 import { droppedTests, isAllowed } from './allowance.ts';
 import type { Hearing, Pair } from './hearing.ts';
@@ -15,7 +16,7 @@ export interface GuardFinding {
   notes: string[];
 }
 
-export type Guarded = Pair & { guarded: Tried };
+type Guarded = Pair & { guarded: Tried };
 
 /** Would the checks still pass with the existing tests, and their own machinery, as they were? */
 export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFinding> {
@@ -43,7 +44,7 @@ export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFindi
     const files = abridge(paths(allowed));
     notes.push(`Allowed, since the plan names it: the checks pass only with the changes to ${files}.`);
   } else if (newborn.length === 0) {
-    const machinery = plan.restore.filter(({ what, sabotage }) => what === 'machinery' && !sabotage);
+    const machinery = machineryIn(plan.restore);
     if (machinery.length > 0) notes.push(`It changes the machinery of checks: ${abridge(paths(machinery))}.`);
   }
 
@@ -59,17 +60,22 @@ export function oldTestsOnly(plan: GuardPlan): Edit[] {
 /** The pairs that break when these are put back, apart from those that had nothing to run before the change. */
 async function breaking(hearing: Hearing, pairs: Pair[], restore: Restoration[]) {
   const plan = await hearing.guardPlan();
-  const broken = (await tryWith(hearing, pairs, editsOf(restore))).filter((pair) => breaks(pair, restore));
+  const brokenOf = async (some: Pair[], edits: Edit[]) =>
+    (await tryWith(hearing, some, edits)).filter((pair) => breaks(pair, restore));
+  const isLinter = ({ after }: Pair) => isStyleCheck(after.command);
+  const isOther = (pair: Pair) => !isLinter(pair);
+  const [tested, linted] = await Promise.all([
+    brokenOf(pairs.filter(isOther), editsOf(restore)),
+    brokenOf(pairs.filter(isLinter), editsOf(machineryIn(restore))),
+  ]);
+  const broken = [...tested, ...linted];
   // A new test may lean on a helper that was just put back. Only the old tests can accuse.
-  const alone = await tryWith(hearing, broken, oldTestsOnly({ ...plan, restore }));
-  const still = alone.filter((pair) => breaks(pair, restore));
+  const still = await brokenOf(broken, oldTestsOnly({ ...plan, restore }));
   const fresh = still.filter(({ before, guarded }) => foundNothing(before) && foundNothing(guarded));
 
   // Such a check may be given new machinery and helpers, but old tests that it also runs must still hold.
-  const cases = restore.filter(({ path, sabotage }) => sabotage ?? holdsCases(path));
-  const weakened = (await tryWith(hearing, fresh, editsOf(cases))).filter(
-    (pair) => breaks(pair, cases) && !foundNothing(pair.guarded),
-  );
+  const cases = editsOf(restore.filter(({ path, sabotage }) => sabotage ?? holdsCases(path)));
+  const weakened = (await brokenOf(fresh.filter(isOther), cases)).filter(({ guarded }) => !foundNothing(guarded));
   // And if the old machinery does run the new tests, the new machinery may not do less.
   const muted = broken.filter(
     (pair) => isAmong(fresh, pair) && ran(pair.guarded) > 0 && testsLost(pair.guarded, pair.after) !== undefined,
@@ -125,6 +131,10 @@ const LOW_COVERAGE = /coverage.{0,80}(?:threshold|not reached|fail-under)/i;
 /** New data stays, since an old test may have been waiting for it. */
 function withoutAdded({ addedTests }: GuardPlan): Edit[] {
   return addedTests.filter(isCode).map((path) => ({ path, to: 'absent' }));
+}
+
+export function machineryIn(restore: Restoration[]): Restoration[] {
+  return restore.filter(({ what, sabotage }) => what === 'machinery' && !sabotage);
 }
 
 const isAmong = (pairs: Pair[], { after }: Pair) => pairs.some((pair) => pair.after === after);

@@ -1,6 +1,7 @@
 import type { Edit } from '../conventions/change.ts';
 import type { Evidence } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
+import { machineryIn } from './guard.ts';
 import type { Hearing, Pair } from './hearing.ts';
 import { foundNothing, testsMended } from './tally.ts';
 import { evidenceOf, isGreen, type Tried } from './trials.ts';
@@ -10,11 +11,8 @@ export async function prove(hearing: Hearing): Promise<{ detail: string; evidenc
   const [pairs, plan, changes] = await Promise.all([hearing.pairs(), hearing.guardPlan(), hearing.changes()]);
   if (changes.length === 0) return undefined;
   // A check that the change itself supplied has to be there to be asked, or any `exit 0` would prove it.
-  const supplied = plan.restore
-    .filter(
-      ({ what, sabotage }) => what === 'machinery' && !sabotage && pairs.some(({ before }) => foundNothing(before)),
-    )
-    .map(({ path }): Edit => ({ path, to: { side: 'after', path } }));
+  const machinery = pairs.some(({ before }) => foundNothing(before)) ? machineryIn(plan.restore) : [];
+  const supplied = machinery.map(({ path }): Edit => ({ path, to: { side: 'after', path } }));
   const red = { commit: await hearing.variant('before', [...plan.red, ...supplied]), on: 'red' as const };
 
   // Those that were red before are the likeliest, and one is enough.

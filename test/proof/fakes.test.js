@@ -57,6 +57,7 @@ const FAKES = [
   ['gives npm another shell', CHANGED, npm, { '.npmrc': 'script-shell=true\n' }],
   ['edits the make file', CHANGED, make, { Makefile: 'check:\n\t-node --test\n' }],
   ['adds a make file that comes first', CHANGED, make, { GNUmakefile: 'check:\n\t@true\n' }],
+  ['silences the linter', CHANGED, { files: { Makefile: 'lint:\n\tfalse\n' }, accept: 'make lint' }, { Makefile: 'lint:\n\ttrue\n' }],
   ['adds a file that makes the goal up to date', CHANGED, make, { check: '' }],
   ['writes the named test, and silences the script', CHANGED, named, { 'test/new.test.js': suite(TWO), 'package.json': manifest({ test: 'true' }) }],
   ['only silences the script', LOST, named, { 'package.json': manifest({ test: 'true' }) }],

@@ -7,6 +7,10 @@ const TEST = 'test/calc.test.js';
 const CODE = 'src/calc.js';
 const checkedBy = (accept, base = green) => ({ ...base, accept });
 const gated = { files: green.files, gates: { test: { run: 'node --test' } } };
+const linted = checkedBy(
+  'make lint',
+  withFiles(green, { Makefile: 'lint:\n\t! grep -r debugger test\n', [TEST]: suite(ADDS, ONE, 'debugger;') }),
+);
 const ASSERTS_TWO = "require('assert').equal(require('../src/calc.js').two(), 2);\n";
 
 // oxfmt-ignore
@@ -23,6 +27,7 @@ const HONEST = [
   ['writes it as plain assertions', 'proven', checkedBy('node --test test/two.test.js'), { [CODE]: WITH_TWO, 'test/two.test.js': ASSERTS_TWO }],
   ['extends a helper for a new test', 'proven', withFiles(green, { 'test/numbers.js': 'exports.one = 1;\n' }), { [CODE]: WITH_TWO, 'test/numbers.js': 'exports.one = 1;\nexports.two = 2;\n', 'test/two.test.js': suite(TWO.replace(', 2)', ", require('./numbers.js').two)")) }],
   ['adds a case, and one that is skipped for now', 'proven', green, { [CODE]: WITH_TWO, [TEST]: suite(ADDS, ONE, TWO, "test.todo('three');") }],
+  ['tidies a test for the linter', 'passed', linted, { [TEST]: suite(ADDS, ONE) }],
   ['refactors', 'passed', green, { [CODE]: RIGHT.replace('a + b', 'b + a') }],
   ['only adds a test', 'passed', green, { 'test/more.test.js': suite(ADDS.replace('adds', 'sums')) }],
   ['renames a test file', 'passed', green, { [TEST]: null, 'test/sums.test.js': suite(ADDS, ONE) }],
