@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { project, statuses } from '../test/support/project.js';
+import { BIN, project, statuses } from '../test/support/project.js';
 import { AGENTS, mcp, mockModel, say, shell } from './rig.js';
 
 describe.each(AGENTS)('%s', (agent) => {
@@ -8,7 +8,8 @@ describe.each(AGENTS)('%s', (agent) => {
     const model = await mockModel(repo, agent);
     model.script(
       mcp('ask', { question: 'Which colour?', options: ['red', 'teal'] }),
-      shell('"$PROOFRUN_CLI" decide d1 red; "$PROOFRUN_CLI" talk human "I am waiting."'),
+      mcp('talk', { to: 'human', text: 'I am waiting.' }),
+      shell(`'${BIN}' decide d1 red; echo "exit $?"`),
       say('I have asked.'),
       (history) => shell(`echo ${/Like the (\w+) door/.exec(history)?.[1]} > colour.txt`),
       say('Painted.'),
@@ -16,7 +17,7 @@ describe.each(AGENTS)('%s', (agent) => {
 
     const run = repo.start(['run', 'plan.md', '--agent', agent, '--wait', '--json']);
     await run.printed(/held +paint/);
-    expect(model.requests[2]).toContain('the agent may not use `decide`');
+    expect(model.requests[3].match(/exit \d+(?=\\n|")/g)).toContain('exit 3');
     expect((await repo.run(['inbox', '--json'])).json).toMatchObject({
       decisions: [{ id: 'd1', step: 'paint', question: 'Which colour?', options: ['red', 'teal'] }],
       messages: [{ from: 'paint', text: 'I am waiting.' }],
@@ -26,6 +27,6 @@ describe.each(AGENTS)('%s', (agent) => {
     const { code, json: report, stderr } = await run.done;
     expect(statuses(report), stderr).toEqual({ paint: 'proven' });
     expect([code, report.steps[0].attempts]).toEqual([0, 1]);
-    expect(model.requests[3]).toContain('I have asked.');
+    expect(model.requests[4]).toContain('I have asked.');
   });
 });

@@ -66,10 +66,11 @@ export class Trail {
   }
 
   /** Counts a refusal that this caller has had before, so that a flood of them takes no room. False if it is new. */
-  countAgain(run: string, { from, verb, code }: NewEntry): boolean {
+  countAgain(run: string, { identity, from, verb, code }: NewEntry): boolean {
     const sql = `UPDATE trail SET facts_json = json_set(facts_json, '$.times', (facts_json ->> 'times') + 1)
-      WHERE run = ? AND sender = ? AND kind = 'refusal' AND facts_json ->> 'verb' = ? AND facts_json ->> 'code' = ?`;
-    return this.#store.run(sql, run, from, verb!, code!) > 0;
+      WHERE run = ? AND sender = ? AND identity = ? AND kind = 'refusal'
+      AND facts_json ->> 'verb' = ? AND facts_json ->> 'code' = ?`;
+    return this.#store.run(sql, run, from, identity, verb!, code!) > 0;
   }
 
   since(run: string, after: number, limit = -1): Entry[] {

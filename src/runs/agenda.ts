@@ -91,6 +91,10 @@ export class Agenda {
       this.#loop.add(added);
     }
     if (kind === 'question') {
+      // The view tells of a held step's question by itself.
+      if (matter!.landed || run.state(step).activity?.phase === 'turn') {
+        run.note(oneLine(`${step} has a decision for you in \`proofrun inbox\`: ${text}`).slice(0, 500));
+      }
       const notice = { event: 'needs-person', run: run.id, step, question: text } as const;
       aside(notify(spec, notice).then((problem) => problem && run.note(problem)));
     }

@@ -8,7 +8,7 @@ import { abridge } from '../text/refusal.ts';
 import type { TurnResult } from '../workers/job.ts';
 import type { Advance } from './advance.ts';
 import { acknowledge, mailFor, recite, unreadBy } from './mail.ts';
-import { standingQuestion } from './people.ts';
+import { standingHold } from './people.ts';
 import { declaration, workPrompt } from './prompt.ts';
 import { judgedAgainst } from './rework.ts';
 import type { Shift, Task } from './shift.ts';
@@ -21,8 +21,8 @@ export async function advance(shift: Shift, task: Task, slot: Slot): Promise<Adv
   if (task.kind !== 'work' && !journal.of(task.id).candidate) {
     journal.write(task.id, { candidate: { commit: branch.tip, ignored: [] } });
   }
-  const asked = standingQuestion(shift, task.id);
-  if (asked) return { kind: 'hold', hold: { reason: 'question', question: asked.question } };
+  const hold = standingHold(shift, task.id);
+  if (hold) return { kind: 'hold', hold };
   // No work is judged while its agent has a message to read. The turn for that costs no attempt.
   if (task.kind === 'work' && unreadBy(shift, task.id).length > 0) journal.write(task.id, { candidate: undefined });
 
@@ -75,7 +75,7 @@ function afterTurn(shift: Shift, { id }: Task, result: TurnResult): Advance {
     case 'finished':
       if (blocked !== undefined) return final(setback('blocked', blocked));
       // An agent that has used `ask` often says so in its final message too.
-      if (standingQuestion(shift, id)?.choice !== null) {
+      if (!shift.exchange.decisions.inForce(shift.run.id, id).some(({ choice }) => choice === null)) {
         raise(shift.exchange, { step: id, kind: 'question', question: question! });
       }
       return { kind: 'onward' };

@@ -9,10 +9,13 @@ import type { Shift, Task } from './shift.ts';
 export async function askPerson(shift: Shift, { id }: Task, slot: Slot, hold: Hold): Promise<boolean> {
   const { run, exchange } = shift;
   const { reason: kind, question, testDiff } = hold;
-  const asked =
-    exchange.decisions.inForce(run.id, id).find((each) => each.kind === kind && !each.landed) ??
-    raise(exchange, { step: id, kind, question });
-  if (asked.choice === null) run.update(id, { status: 'held', reason: kind, detail: asked.question, testDiff });
+  const asked = run.record.store.transaction(() => {
+    const decision =
+      exchange.decisions.inForce(run.id, id).find((each) => each.kind === kind && !each.landed) ??
+      raise(exchange, { step: id, kind, question });
+    if (decision.choice === null) run.update(id, { status: 'held', reason: kind, detail: decision.question, testDiff });
+    return decision;
+  });
 
   const release = () => {
     const decision = exchange.decisions.get(asked.id)!;
@@ -29,9 +32,12 @@ export async function askPerson(shift: Shift, { id }: Task, slot: Slot, hold: Ho
   return decision !== undefined && run.record.store.transaction(() => abideBy(shift, decision, hold));
 }
 
-/** The question that a step's agent has raised and not yet had settled, if there is one. */
-export function standingQuestion({ run, exchange }: Shift, step: string): DecisionRow | undefined {
-  return exchange.decisions.inForce(run.id, step).find(({ kind }) => kind === 'question');
+/** A decision about the work so far. It comes before any more, or an approval could cover tests that nobody saw. */
+export function standingHold({ run, exchange }: Shift, step: string): Hold | undefined {
+  const decision = exchange.decisions
+    .inForce(run.id, step)
+    .find(({ kind, landed }) => kind === 'question' || (kind === 'changed-tests' && !landed));
+  return decision && { reason: decision.kind, question: decision.question, testDiff: run.state(step).testDiff };
 }
 
 function abideBy({ exchange, journal }: Shift, decision: DecisionRow, { testDiff }: Hold): boolean {

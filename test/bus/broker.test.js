@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Capabilities } from '../../src/bus/capabilities.ts';
 import { asAgent, dial, peoplesSocket, request, steered, verdict } from './support.js';
 
 const PLAN = '1. Do it `id: a` `accept: true`\n';
@@ -49,6 +50,18 @@ test('a flood is refused, and idle connections lock nobody out', async () => {
   expect(await repo.trail('refusal')).toMatchObject([{ from: 'a', code: 'flooding', times: 2 }]);
   await turn.exit();
   expect((await run.done).code).toBe(0);
+});
+
+test("an agent's requests are rationed, apart from any other's, and the ration comes back", () => {
+  const now = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => now.mockRestore());
+  const capabilities = new Capabilities();
+  const [one, other] = ['a', 'b'].map((step) => capabilities.holderOf(capabilities.issue(step, 1).capability));
+  for (let made = 0; made < 100; made++) capabilities.charge(one, false);
+  expect(() => capabilities.charge(one, false)).toThrow('100 requests a second');
+  expect(() => capabilities.charge(other, false)).not.toThrow();
+  now.mockReturnValue(20);
+  expect(() => capabilities.charge(one, false)).not.toThrow();
 });
 
 test('the bus works where a path is too long for a socket, whatever cache folder the caller has', async () => {

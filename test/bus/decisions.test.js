@@ -198,6 +198,16 @@ describe('changed tests', () => {
     expect((await run.done).code).toBe(0);
   });
 
+  test('an approval does not cover what the agent changes after it', async () => {
+    const agent = { a: `${CHEAT}; if grep -q '^> More' "$PROMPT"; then echo true > test/value.sh; fi` };
+    const repo = scripted({ ...changing, settings: 'changed_tests = "hold"', agent });
+    await repo.runPlan();
+    await repo.ask('talk', 'a', 'More, please.');
+    await repo.ask('decide', 'd1', 'approve');
+    expect(statuses((await repo.ask('resume')).json)).toEqual({ a: 'held changed-tests' });
+    expect(await repo.decisions()).toMatchObject([{ id: 'd2', testDiff: expect.stringContaining('+true') }]);
+  });
+
   test('under "hold", land only when approved', async () => {
     const repo = scripted({ ...changing, settings: 'changed_tests = "hold"\nattempts = 1', agent: { a: CHEAT } });
     const held = (await repo.runPlan()).json;

@@ -32,6 +32,7 @@ test('outside a run it offers check, verify and the read verbs, even to a coding
   expect((await call('check', { gates: ['--force'] })).refused).toContain('--force');
   repo.write({ a: '' });
   expect((await call('check', { gates: ['has'] })).outcome).toBe('passed');
+  expect(await call('verify', { accept: ['test -f a'] })).toMatchObject({ kind: 'verify', outcome: 'passed' });
 });
 
 test("in a run it offers the agent's verbs, under that turn's capability", async () => {

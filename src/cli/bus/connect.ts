@@ -2,6 +2,7 @@ import { callBroker } from '../../bus/call.ts';
 import { deadCapability } from '../../bus/capabilities.ts';
 import { ADDRESS_VARIABLE, CAPABILITY_VARIABLE, resultOf } from '../../bus/protocol.ts';
 import type { Bus } from '../../bus/verbs.ts';
+import { currentProcess } from '../../process/identity.ts';
 import type { Whereabouts } from './locate.ts';
 
 /** `anyone` is the human if this process would pass for one, and else a reader. */
@@ -11,10 +12,11 @@ export type Standing = 'human' | 'reader' | 'anyone';
 export async function busFor(standing: Standing, where: Whereabouts & { tester?: boolean | undefined }): Promise<Bus> {
   const { [ADDRESS_VARIABLE]: address, [CAPABILITY_VARIABLE]: capability } = process.env;
   const onRecord = async () => (await import('./locate.ts')).locate;
-  if (address === undefined || capability === undefined)
+  const namesAnother = where.run !== undefined && !process.env.PROOFRUN_RUN?.startsWith(where.run);
+  if (address === undefined || capability === undefined || namesAnother) {
     return (await onRecord())(where.tester ? 'tester' : standing, where);
+  }
 
-  const { currentProcess } = await import('../../process/identity.ts');
   // The broker refuses an agent that claims to be the tester, and puts that on record.
   const as = where.tester
     ? ({ kind: 'tester', process: currentProcess() } as const)

@@ -56,12 +56,11 @@ export async function runPlan(file: string, flags: RunFlags): Promise<void> {
 
 export async function resumePlan(typed: string | undefined, flags: ResumeFlags): Promise<void> {
   // With no steps named, this only asks whether the caller may. Who did it goes on record once it is sure to be done.
-  const human = flags.skip.length > 0 ? await busFor('human', { run: typed }) : undefined;
-  await human?.('skip', { steps: [] });
+  if (flags.skip.length > 0) await (await busFor('human', { run: typed }))('skip', { steps: [] });
   const { repo, record, run } = openRun(typed, 'run');
   if (flags.detach && !flags.detached) return detach(record, flags);
   const { spec, remarks } = await prepareResume(record, run, withDeadline(flags));
-  await human?.('skip', { steps: flags.skip });
+  if (flags.skip.length > 0 && run.ending !== null) await busOf(record, run.id, 'human')('skip', { steps: flags.skip });
   const objects = new Objects({ ...repo, root: spec.root });
   await superviseSession({ record, objects, spec, remarks, run: { resume: run.id }, amendments: flags }, flags);
 }
