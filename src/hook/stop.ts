@@ -25,11 +25,12 @@ export interface Answer {
 /** The count is our own, since agents' `stop_hook_active` is not reliable and two of them have no cap. */
 interface Memory {
   /** The agent is being kept at it. The base stays, so that a commit cannot make the change disappear. */
-  held?: { times: number; base: Base };
+  held?: { on: string; times: number; base: Base };
   /** The case that it was last let go on, and what the person was told. */
   released?: { on: string; answer: Answer };
 }
 
+const FLAKY = 'proofrun: the checks failed and then passed on the same tree, so one of them is flaky.';
 const ADVICE =
   'Make the code satisfy the checks, without weakening them. They ran on a clean copy, which has no ignored files. If you cannot, say so plainly.';
 
@@ -54,7 +55,7 @@ export async function answerStop(event: StopEvent, options: HookOptions): Promis
   if (base.commit.tree === candidate.commit.tree && options.accept.length === 0) return release();
   const verdict = await consult(objects, base, candidate, options);
   if (verdict.reason === 'no-change') return release();
-  if (verdict.status !== 'failed') return release(doubtAbout(verdict));
+  if (verdict.status !== 'failed') return release(doubtAbout(verdict) ?? (held?.on === on ? FLAKY : undefined));
 
   const times = (held?.times ?? 0) + 1;
   if (times > attempts) {
@@ -62,7 +63,7 @@ export async function answerStop(event: StopEvent, options: HookOptions): Promis
     return release(`proofrun: the change still FAILS after ${tries}. ${explain(verdict)} See \`proofrun report\`.`);
   }
   // Written first: a block that was not counted could be repeated for ever.
-  remember(file, { held: { times, base } });
+  remember(file, { held: { on, times, base } });
   const reason = `\`proofrun verify\` fails on your change (${times} of ${attempts}). ${whyItFails(verdict)}`;
   return { decision: 'block', reason: `${reason}\n\n${ADVICE}` };
 }

@@ -36,7 +36,9 @@ export function fateOf(unmutated: Tried, tried: Tried): Fate {
   const asBefore = { ...tried, check: { ...tried.check, required: false } };
   if (!isBroken({ before: unmutated, after: asBefore })) return fate('survived', 'fails no more than it did');
   const killers = abridge(testsThat('failed', tried), 5);
-  return fate('killed', killers ? `fails: ${killers}` : `fails (${howItEnded(tried)})`);
+  if (killers) return fate('killed', `fails: ${killers}`);
+  const how = NOT_COMPILED.test(tried.output ?? '') ? 'it seems not to compile' : howItEnded(tried);
+  return fate('killed', `fails (${how})`);
 }
 
 /** A declared mutant asks about tests, so a kill stands only if they had their say and the named ones failed. */

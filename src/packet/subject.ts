@@ -16,11 +16,8 @@ export async function subjectOf(
     const { head, commit } = await workingCandidate(objects);
     return { base: head.id, candidate: commit.tree };
   }
-  const given = record.runs.frozen<{ candidate?: Commit }>(run)?.candidate?.id;
-  const [start, end] = await Promise.all([
-    objects.resolve(base),
-    objects.resolve(given ?? (await tipOf(objects, report))),
-  ]);
+  const tip = record.runs.frozen<{ candidate?: Commit }>(run)?.candidate?.id ?? (await tipOf(objects, report));
+  const [start, end] = await Promise.all([objects.resolve(base), objects.resolve(tip)]);
   if (start && end) return { base, candidate: end.tree };
   throw new Refusal(`git no longer has the work of run ${run}`, {
     hint: 'It discards what no ref points at after a while. Run it again.',

@@ -24,23 +24,27 @@ export function judgeSettings(objects: Objects, base: Commit, after: Commit, tie
   const proposed = now.read(CONFIG_FILE) ?? (declared === undefined ? folderAt(root).read(CONFIG_FILE) : undefined);
   const config = parseConfig(declared ?? draftConfig(before), `${base.id.slice(0, 7)}:${CONFIG_FILE}`);
   const hasGates = expandGates(config).length > 0;
-  if (declared === undefined ? proposed === undefined && hasGates : hasGates || proposed === declared) {
-    const banner = proposed === declared ? [] : [`The change alters ${CONFIG_FILE}, and was judged by the base's.`];
-    return { config, gates: selectGates(config, { tier }), banner };
-  }
+  const own = (banner: string[] = []) => ({ config, gates: selectGates(config, { tier }), banner });
+  if (declared !== undefined && proposed === declared) return own();
+  if (declared !== undefined && hasGates)
+    return own([`The change alters ${CONFIG_FILE}, and was judged by the base's.`]);
+  // With no [setup] detected in the base, the change may be bringing the project's first dependency.
+  if (proposed === undefined && hasGates && config.setup.run !== undefined) return own();
 
   const theirs = parseConfig(proposed ?? draftConfig(now), CONFIG_FILE);
   const supplied = selectGates(theirs, { tier });
   const found = selectGates(config, { tier: tier !== undefined && tier in config.tiers ? tier : undefined });
+  const keepsSetup = config.setup.run !== undefined && (declared !== undefined || theirs.setup.run === undefined);
   const { sandbox, writable } = config.run;
+  const isSelfJudged = proposed !== undefined || (!hasGates && supplied.length > 0);
   return {
     config: {
       ...config,
-      setup: config.setup.run !== undefined && (declared ?? !theirs.setup.run) ? config.setup : theirs.setup,
+      setup: keepsSetup ? config.setup : theirs.setup,
       run: declared === undefined ? { ...theirs.run, sandbox, writable } : config.run,
     },
     gates: [...supplied, ...notAmong(supplied, found)],
-    banner: supplied.length > 0 ? ['The base declares no gates, so the change supplied its own.'] : [],
+    banner: isSelfJudged ? ['The base declares no gates, so the change supplied its own settings.'] : [],
   };
 }
 

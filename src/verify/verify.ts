@@ -2,7 +2,7 @@ import type { ActiveRun } from '../engine/active-run.ts';
 import { Loop } from '../engine/loop.ts';
 import type { Observer } from '../engine/observer.ts';
 import { supervise, type Ended } from '../engine/supervise.ts';
-import type { Objects } from '../git/objects.ts';
+import type { Commit, Objects } from '../git/objects.ts';
 import { timed } from '../mutants/timed.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
@@ -11,7 +11,7 @@ import { sitting } from '../proof/sitting.ts';
 import { suitesOf } from '../proof/suite.ts';
 import type { RunRecord } from '../record/record.ts';
 import type { StepState } from '../report/document.ts';
-import { Refusal } from '../text/refusal.ts';
+import { abridge, Refusal } from '../text/refusal.ts';
 import type { Base } from './base.ts';
 import type { Candidate } from './candidate.ts';
 import { judgeSettings } from './settings.ts';
@@ -44,6 +44,9 @@ export async function verify(verification: Verification, options: VerifyOptions)
   const { config, gates, banner } = judgeSettings(objects, before, after, tier);
   const { venue, banner: conditions } = await openVenue(objects, config, options);
 
+  const nested = await nestedRepositories(objects, before, after);
+  if (nested.length > 0) banner.push(`No check saw the files of these nested repositories: ${abridge(nested)}.`);
+
   const opening = {
     kind: 'verify' as const,
     title: `The change since ${before.id.slice(0, 7)} (${base.name})`,
@@ -73,6 +76,12 @@ export async function verify(verification: Verification, options: VerifyOptions)
       return hear(run, hearing, venue.width, options.mutants === true);
     }),
   );
+}
+
+/** Git stores a repository within a repository as a mere link. */
+async function nestedRepositories(objects: Objects, before: Commit, after: Commit): Promise<string[]> {
+  const rows = await objects.git(['diff-tree', '-r', '-z', '--no-renames', before.tree, after.tree]);
+  return Array.from(rows.matchAll(/:\d+ 160000 [^\0]+\0([^\0]+)/g), ([, path]) => path!);
 }
 
 async function hear(run: ActiveRun, hearing: Hearing, width: number, withMutants: boolean): Promise<void> {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { project, scratch, writeFiles } from '../support/project.js';
+import { puppets } from '../support/puppet.js';
 
 const CONFIG = '[gates.lint]\nrun = "! grep -rn BUG src"\n';
 const clean = (files) => project({ 'proofrun.toml': CONFIG, 'src/a': 'fine', ...files });
@@ -44,6 +45,18 @@ test('tells the person of an unverified change, and says nothing when there is n
   expect((await stop(repo)).json).toEqual({});
   repo.write({ a: '' });
   expect((await stop(repo)).json).toEqual({ systemMessage: expect.stringContaining('unverified') });
+});
+
+test('tells the person when the same tree fails and then passes', async () => {
+  const [repo, stage] = [project(), await puppets()];
+  repo.write({ a: '' });
+  async function answerWith(code) {
+    const stopping = stop(repo, { args: ['--no-sandbox', '--accept', `test ! -e a || ${stage.command()}`] });
+    await (await stage.next()).exit(code);
+    return (await stopping).json;
+  }
+  expect((await answerWith(1)).decision).toBe('block');
+  expect(await answerWith(0)).toEqual({ systemMessage: expect.stringContaining('flaky') });
 });
 
 test('keeps the output of held-out tests from the agent', async () => {

@@ -99,7 +99,7 @@ test('a folder that holds something else is left alone', async () => {
 });
 
 test('a manifest gives back any names that it was written with', () => {
-  const name = fc.string({ unit: fc.constantFrom(...'a n\\\n\r*\xe9\x85'), minLength: 1 });
+  const name = fc.string({ unit: fc.constantFrom('a', ' ', 'n', '\\', '\n', '\r', '*', '\xe9', '\x85'), minLength: 1 });
   const roundTrip = (names) => {
     const digests = new Map(names.map((path) => [path, 'a'.repeat(64)]));
     expect(parseManifest(formatManifest(digests))).toEqual({ digests, unread: [] });

@@ -86,7 +86,7 @@ describe('the settings', () => {
     const repo = shop({ 'proofrun.toml': null });
     repo.write({ 'price.js': BROKEN, 'proofrun.toml': CONFIG });
     const { code, json } = await repo.run(['verify', '--json']);
-    expect([code, json.banner[0]]).toEqual([1, 'The base declares no gates, so the change supplied its own.']);
+    expect([code, json.banner[0]]).toEqual([1, 'The base declares no gates, so the change supplied its own settings.']);
   });
 });
 
@@ -146,6 +146,23 @@ describe('the conditions', () => {
     const env = { PATH: `${bin}:${process.env.PATH}` };
     const { code, json } = await repo.run(['verify', '--json', '--accept', 'test -e a'], { env });
     expect([code, json.banner]).toEqual([0, [expect.stringContaining('Ran without a sandbox')]]);
+  });
+
+  test('the banner names a nested repository, whose files no check can see', async () => {
+    const repo = project();
+    repo.git('clone', '.', 'vendor/lib');
+    expect((await repo.run(['verify', '--json'])).json.banner[0]).toContain('nested repositories: vendor/lib');
+  });
+
+  test('a kill while the tree is being read leaves no earlier report standing', async () => {
+    const [repo, stage] = [project({ '.gitattributes': 'a filter=slow' }), await puppets()];
+    repo.git('config', 'filter.slow.clean', stage.command());
+    repo.write({ a: 'new', 'out/report.json': '{"outcome":"passed"}' });
+    const { child, done } = repo.start(['verify', '--report', 'out']);
+    await stage.next();
+    child.kill('SIGKILL');
+    await done;
+    expect(JSON.parse(repo.read('out/report.json')).outcome).toBe('failed');
   });
 
   test('a stop leaves a report', async () => {

@@ -2,9 +2,11 @@ import { Objects } from '../../git/objects.ts';
 import { findRepo } from '../../git/repo.ts';
 import { runMutants, type MutantsOptions } from '../../mutants/run.ts';
 import { openView } from '../view/open.ts';
+import { claimReport } from './claim-report.ts';
 
 export type MutantsFlags = MutantsOptions & { json?: boolean };
 
 export async function tryMutants(file: string, flags: MutantsFlags): Promise<void> {
+  claimReport(flags.report, 'mutants');
   process.exitCode = (await runMutants(new Objects(findRepo()), file, flags, await openView(flags))).exit;
 }

@@ -5,10 +5,12 @@ import { findBase } from '../../verify/base.ts';
 import { workingCandidate } from '../../verify/candidate.ts';
 import { verify, type VerifyOptions } from '../../verify/verify.ts';
 import { openView } from '../view/open.ts';
+import { claimReport } from './claim-report.ts';
 
 export type VerifyFlags = VerifyOptions & { base?: string; json?: boolean };
 
 export async function verifyWorkingTree(flags: VerifyFlags): Promise<void> {
+  claimReport(flags.report, 'verify');
   const objects = new Objects(findRepo());
   const record = openRecord(objects.repo);
   const candidate = await workingCandidate(objects, flags.report);
