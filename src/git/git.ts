@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 
 export interface GitOptions {
   cwd: string;
@@ -20,7 +20,8 @@ const QUIET = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'commit.gpgSi
 );
 
 /** These point at some repository, as they do inside a git hook, and it need not be the one we mean. */
-const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_.*|PREFIX|NAMESPACE|.*_PATHSPECS)$/;
+const LOCATING =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_.*|PREFIX|NAMESPACE|.*_PATHSPECS)$/;
 
 let inherited: NodeJS.ProcessEnv | undefined;
 
@@ -34,22 +35,22 @@ export function gitEnvironment(): NodeJS.ProcessEnv {
   });
 }
 
+export function startGit(args: string[], { cwd, env }: GitOptions, stdio: StdioOptions): ChildProcess {
+  // Its own process group: Ctrl-C must not cut short the snapshot that saves an agent's work.
+  return spawn('git', [...QUIET, ...args], { cwd, env: { ...gitEnvironment(), ...env }, detached: true, stdio });
+}
+
 export function gitResult(args: string[], options: GitOptions): Promise<{ code: number; stdout: Buffer }> {
-  const { cwd, env, input, encoding = 'utf8', allow = [] } = options;
+  const { input, encoding = 'utf8', allow = [] } = options;
   return new Promise((resolve, reject) => {
-    // Its own process group: Ctrl-C must not cut short the snapshot that saves an agent's work.
-    const child = spawn('git', [...QUIET, ...args], {
-      cwd,
-      env: { ...gitEnvironment(), ...env },
-      detached: true,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    });
+    const child = startGit(args, options, [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe']);
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout!.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr!.on('data', (chunk: Buffer) => stderr.push(chunk));
     child.stdin?.on('error', () => {}).end(input!, encoding);
     child.on('error', reject).on('close', (code, signal) => {
-      if (code !== null && (code === 0 || allow.includes(code))) return resolve({ code, stdout: Buffer.concat(stdout) });
+      if (code !== null && (code === 0 || allow.includes(code)))
+        return resolve({ code, stdout: Buffer.concat(stdout) });
       const verb = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
       reject(new GitError(`git ${verb} failed: ${Buffer.concat(stderr).toString().trim() || (signal ?? code)}`));
     });

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Change } from '../conventions/change.ts';
+import { BlobReader } from './blob-reader.ts';
 import { fields, git, gitResult, type GitOptions } from './git.ts';
 import type { Repo } from './repo.ts';
 
@@ -22,10 +23,12 @@ const PATHS_PER_CALL = 200;
 /** Commits, trees and refs of a repository. Nothing here reads or writes a working tree or the user's index. */
 export class Objects {
   readonly repo: Repo;
+  readonly #blobs: BlobReader;
   #settings: Promise<Map<string, string>> | undefined;
 
   constructor(repo: Repo) {
     this.repo = repo;
+    this.#blobs = new BlobReader(repo.root);
   }
 
   git(args: string[], options: Partial<GitOptions> = {}): Promise<string> {
@@ -108,12 +111,9 @@ export class Objects {
     );
   }
 
-  async read(tree: string, path: string): Promise<string | undefined> {
-    const { code, stdout } = await gitResult(['cat-file', 'blob', `${tree}:${path}`], {
-      cwd: this.repo.root,
-      allow: [128],
-    });
-    return code === 0 ? stdout.toString() : undefined;
+  read(tree: string, path: string): Promise<string | undefined> {
+    // Git takes a path that starts with a dot as relative, and dies if it leads out of the repository.
+    return /^\.{1,2}(\/|$)|\0/.test(path) ? Promise.resolve(undefined) : this.#blobs.read(`${tree}:${path}`);
   }
 
   store(text: string): Promise<string> {

@@ -1,0 +1,64 @@
+import type { ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { GitError, startGit } from './git.ts';
+
+interface Request {
+  name: string;
+  resolve: (text: string | undefined) => void;
+  reject: (error: Error) => void;
+}
+
+/** Reads files out of trees through one long-lived git, since a change may have thousands and a spawn costs milliseconds. */
+export class BlobReader {
+  readonly #cwd: string;
+  readonly #waiting: Request[] = [];
+  #git: ChildProcess | undefined;
+  #chunks: Buffer[] = [];
+  /** How many more bytes must come before the next answer is whole. */
+  #missing = 0;
+
+  constructor(cwd: string) {
+    this.#cwd = cwd;
+  }
+
+  /** `name` is `tree:path`. Undefined if that is no file. */
+  read(name: string): Promise<string | undefined> {
+    const git = (this.#git ??= this.#start());
+    (git.stdout as Socket).ref();
+    git.stdin!.write(`${name}\0`);
+    return new Promise((resolve, reject) => this.#waiting.push({ name, resolve, reject }));
+  }
+
+  #start(): ChildProcess {
+    const git = startGit(['cat-file', '--batch', '-z'], { cwd: this.#cwd }, ['pipe', 'pipe', 'ignore']);
+    const fail = () => {
+      if (this.#git !== git) return;
+      [this.#git, this.#chunks, this.#missing] = [undefined, [], 0];
+      for (const { name, reject } of this.#waiting.splice(0)) reject(new GitError(`git could not read ${name}`));
+    };
+    git.on('error', fail).unref();
+    (git.stdin as Socket).on('error', fail).unref();
+    git.stdout!.on('close', fail).on('data', (chunk: Buffer) => this.#take(chunk));
+    return git;
+  }
+
+  #take(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    if ((this.#missing -= chunk.length) > 0) return;
+    let rest = Buffer.concat(this.#chunks);
+    while (this.#waiting[0]) {
+      const { name, resolve } = this.#waiting[0];
+      const start = rest.indexOf('\n') + 1;
+      const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n$/.exec(rest.toString('latin1', 0, start)) ?? [];
+      const end = type ? start + Number(size) + 1 : Buffer.byteLength(`${name} missing\n`);
+      this.#missing = start === 0 ? 1 : end - rest.length;
+      if (this.#missing > 0) break;
+      resolve(type === 'blob' ? rest.toString('utf8', start, end - 1) : undefined);
+      rest = rest.subarray(end);
+      this.#waiting.shift();
+    }
+    this.#chunks = [rest];
+    // An idle reader must not keep the process alive. It ends by itself when its input closes.
+    if (this.#waiting.length === 0) (this.#git!.stdout as Socket).unref();
+  }
+}
