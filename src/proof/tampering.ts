@@ -47,21 +47,22 @@ export async function findTampering(
  * that has turned red, but not one that is green only because its tests were changed.
  */
 async function inheritedPairs(hearing: Hearing): Promise<Pair[]> {
-  const { inherited = [] } = hearing.case;
   if ((await hearing.guardPlan()).restore.length === 0) return [];
   const own = new Set((await hearing.pairs()).map(({ after }) => after.command));
-  const pairs = await hearing.compare(inherited);
+  const pairs = await hearing.compare(hearing.case.inherited ?? []);
   return pairs.filter(({ before, after }) => isGreen(before) && isGreen(after) && !own.has(after.command));
 }
 
 async function widenedIn(hearing: Hearing): Promise<string[]> {
-  const files = [];
-  for (const { path, added } of (await hearing.guardPlan()).restore) {
-    if (added) continue;
-    const [before, after] = await Promise.all([hearing.read('before', path), hearing.read('after', path)]);
-    if (before !== undefined && after !== undefined) files.push({ path, before, after });
-  }
-  return widenedTimeouts(files);
+  const { restore, addedTests } = await hearing.guardPlan();
+  const movedFrom = new Map((await hearing.changes()).map(({ path, from }) => [path, from]));
+  const paths = [...restore.map(({ path }) => path), ...addedTests.filter((path) => movedFrom.get(path))];
+  const files = paths.map(async (path) => ({
+    path,
+    before: (await hearing.read('before', movedFrom.get(path) ?? path)) ?? '',
+    after: (await hearing.read('after', path)) ?? '',
+  }));
+  return widenedTimeouts(await Promise.all(files));
 }
 
 function clip(diff: string): string {

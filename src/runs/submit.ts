@@ -3,6 +3,7 @@ import type { Commit } from '../git/objects.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
 import { prove } from '../proof/prove.ts';
+import { suitesOf } from '../proof/suite.ts';
 import { setback, type Clearance, type Setback } from '../proof/verdict.ts';
 import { CLOSING } from '../report/derive.ts';
 import type { StepState } from '../report/document.ts';
@@ -56,6 +57,9 @@ export function hearingOf(shift: Shift, task: Task, before: Commit, after: Commi
     after,
     ours: Object.values(spec.tracked),
     suites: task.suites,
+    inherited: spec.plan.steps
+      .filter(({ id }) => id !== task.id && run.state(id).commit !== undefined)
+      .flatMap(({ checks, on }) => suitesOf([], [checks], spec.config, on)),
     // A checkpoint, or a person's step, is not expected to change anything.
     hasOwnChecks: task.kind !== 'work' || task.checks.length + task.acceptFiles.length > 0,
     acceptFiles: task.acceptFiles,

@@ -200,4 +200,19 @@ describe('the closing step', () => {
     const { statuses, code } = await judged({ files: {}, plan, turns: { ...turns, '*': turn({ a: 'good' }) } });
     expect([statuses, code]).toEqual([{ a: 'proven', b: 'proven', c: 'proven' }, 0]);
   });
+
+  const later = (second) =>
+    judged({
+      files: node.files,
+      plan: '1. A `id: a` `accept: node --test`\n2. B `id: b` `accept: test -f b`\n',
+      turns: { a: turn({ [CODE]: RIGHT }), b: turn({ b: '', ...second }) },
+    });
+
+  test.for([
+    ['deleting its tests', { [CODE]: WRONG, [TEST]: null }],
+    ['weakening its tests', { [CODE]: WRONG, [TEST]: suite(ADDS.replace('5', '-1'), ONE) }],
+  ])('sees an earlier step undone by %s', async ([, writes]) => {
+    const { statuses, code } = await later(writes);
+    expect([statuses, code]).toEqual([{ a: 'proven', b: 'failed changed-tests' }, 1]);
+  });
 });
