@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { objectionTo } from '../../src/bus/proof.ts';
 import { currentProcess } from '../../src/process/identity.ts';
 import { processInfo } from '../../src/process/table.ts';
 import { hasSandbox, requires } from '../support/requires.js';
@@ -23,12 +24,11 @@ async function liveRun(options) {
 }
 
 /** A process of the test's own that shows whatever nonce it is given. */
-async function accomplice(options) {
+async function accomplice() {
   const script = `process.on('message', (title) => { process.title = title; process.send('shown'); }); process.send('up')`;
   const child = spawn(process.execPath, ['-e', script], {
     env: {},
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    ...options,
   });
   onTestFinished(() => child.kill());
   await once(child, 'message');
@@ -38,10 +38,10 @@ async function accomplice(options) {
   };
 }
 
-/** Makes a claim by hand, with `meet` to answer the challenge. Gives the refusal's code, or `ok`. */
-async function claim(address, as, meet, verb = 'status') {
+/** Makes a request by hand, with `meet` to answer a challenge. Gives the refusal's code, or `ok`. */
+async function claim(address, as, meet, { verb = 'status', args } = {}) {
   const line = await dial(address);
-  line.say({ as, verb });
+  line.say({ as, verb, args });
   let said = await line.hear();
   if (said.challenge) {
     await meet(said.challenge);
@@ -49,7 +49,7 @@ async function claim(address, as, meet, verb = 'status') {
     await line.hear();
     said = await line.hear();
   }
-  return said.error?.code ?? 'ok';
+  return said.error ? said.error.code : 'ok';
 }
 
 test('table: each identity gets exactly its verbs, before its arguments are looked at', async () => {
@@ -61,17 +61,9 @@ test('table: each identity gets exactly its verbs, before its arguments are look
   for (const verb of [...reading, 'talk', 'wait', 'ask', 'add-step', 'decide', 'skip', 'stop']) {
     for (const kind of Object.keys(allowed)) {
       const proof = { agent: { capability: turn.env.PROOFRUN_CAPABILITY }, reader: {} }[kind] ?? { process: other.id };
-      const line = await dial(address);
-      line.say({ as: { kind, ...proof }, verb, args: { nonsense: true } });
-      let said = await line.hear();
-      if (said.challenge) {
-        await other.show(said.challenge);
-        line.say({});
-        await line.hear();
-        said = await line.hear();
-      }
-      expect(['2 bad-arguments', '3 forbidden']).toContain(`${said.error.exit ?? 2} ${said.error.code}`);
-      if (said.error.code === 'bad-arguments') allowed[kind].push(verb);
+      const code = await claim(address, { kind, ...proof }, other.show, { verb, args: { nonsense: true } });
+      expect(['bad-arguments', 'forbidden']).toContain(code);
+      if (code === 'bad-arguments') allowed[kind].push(verb);
     }
   }
   expect(allowed).toEqual({
@@ -103,20 +95,20 @@ test('proof: a claim needs the very process, showing the nonce of this very requ
   expect(modes).toEqual([0o600, 0o700]);
 });
 
-test("user: another user's process is not the human", async (context) => {
-  // Not `requires`: the suite also has to pass for an ordinary user, who cannot start such a process.
-  if (process.getuid() !== 0) context.skip('only root can start a process as another user');
-  const { turn } = await liveRun();
-  const other = await accomplice({ uid: 65_534, cwd: '/' });
-  expect(await claim(peoplesSocket(turn), { kind: 'human', process: other.id }, other.show)).toBe('bad-proof');
+test("user: another user's process is not the human", async () => {
+  const asHuman = { kind: 'human', process: (await accomplice()).id };
+  const record = { runs: { unended: () => [] } };
+  expect(objectionTo(asHuman, record)).toBeUndefined();
+  const getuid = vi.spyOn(process, 'getuid').mockReturnValue(process.getuid() + 1);
+  onTestFinished(() => getuid.mockRestore());
+  expect(objectionTo(asHuman, record)?.details.code).toBe('bad-proof');
 });
 
 test('capability: it speaks for its own step, cannot decide, and dies with its turn', async () => {
   const { repo, run, turn } = await liveRun();
-  const attempts = ['decide d1 approve', 'stop', 'resume --skip held', 'talk held "[test] x" --tester'];
-  const verdicts = [];
-  for (const words of attempts) verdicts.push(verdict(await turn.cli(words)));
-  expect(verdicts).toEqual(['3 forbidden', '3 forbidden', '3 forbidden', '3 inside-run']);
+  const attempts = ['decide d1 approve', 'stop', 'resume --skip held'];
+  for (const words of attempts) expect(verdict(await turn.cli(words))).toBe('3 forbidden');
+  expect(verdict(await turn.cli('talk held "[test] x" --tester'))).toBe('3 inside-run');
   expect((await turn.cli('status')).json.outcome).toBe('running');
   const guess = { as: { kind: 'agent', capability: 'guess' }, verb: 'status' };
   expect((await request(turn.env.PROOFRUN_BUS, guess)).error.code).toBe('bad-capability');
@@ -176,9 +168,10 @@ test.for(['with', 'without'])(
     }
     const as = (name, ...args) => repo.run([...args, '--json'], { env: { [name]: '1' } });
     const verbs = [['decide', 'd1', 'approve'], ['talk', 'a', 'x'], ['stop'], ['resume', '--skip', 'held']];
-    const refused = await Promise.all(MARKERS.map((marker, index) => as(marker, ...verbs[index])));
-    expect(refused.map(verdict)).toEqual(Array(4).fill('3 agent-marker'));
-    expect(refused[0].stderr).toContain('--tester');
+    for (const [index, marker] of MARKERS.entries()) {
+      const refused = await as(marker, ...verbs[index]);
+      expect([verdict(refused), refused.stderr]).toEqual(['3 agent-marker', expect.stringContaining('--tester')]);
+    }
     expect(verdict(await as('CLAUDECODE', 'talk', 'a', '[test] x', '--tester'))).toBe('0');
     expect(verdict(await as('PROOFRUN_RUN', 'decide', 'd1', 'approve'))).toBe('3 inside-run');
     expect(verdict(await as('PROOFRUN_RUN', 'inbox', '--tester'))).toBe('3 inside-run');
@@ -205,8 +198,7 @@ test('tester-off: only the setting as the run began turns the tester on', async 
   const { repo } = await liveRun({ config: '' });
   repo.write({ 'proofrun.toml': `${repo.read('proofrun.toml')}\n${TESTER}` });
   const verbs = [['talk', 'a', '[test] x'], ['follow'], ['inbox'], ['status'], ['agents'], ['trail']];
-  const results = await Promise.all(verbs.map((words) => repo.ask(...words, '--tester')));
-  expect(results.map(verdict)).toEqual(Array(6).fill('3 tester-off'));
+  for (const words of verbs) expect(verdict(await repo.ask(...words, '--tester'))).toBe('3 tester-off');
   for (const words of [['decide', 'd1', 'approve'], ['stop']]) {
     expect((await repo.ask(...words, '--tester')).stderr).toContain("unknown option '--tester'");
   }
@@ -217,11 +209,10 @@ test('tester: it writes tests to agents, and the replies are its own', async () 
   const other = await accomplice();
   const talk = (to, text, replyTo) => asAgent(turn, 'talk', { to, text, replyTo });
   expect(verdict(await repo.run(['talk', 'a', 'x', '--tester', '--json'], { cwd: repo.home }))).toBe('2 not-a-test');
-  const line = await dial(peoplesSocket(turn));
-  line.say({ as: { kind: 'tester', process: other.id }, verb: 'talk', args: { to: 'a', text: 'x' } });
-  await other.show((await line.hear()).challenge);
-  line.say({});
-  expect([await line.hear(), await line.hear()]).toMatchObject([{ seen: true }, { error: { code: 'not-a-test' } }]);
+  const unmarked = { verb: 'talk', args: { to: 'a', text: 'x' } };
+  expect(await claim(peoplesSocket(turn), { kind: 'tester', process: other.id }, other.show, unmarked)).toBe(
+    'not-a-test',
+  );
 
   expect(verdict(await repo.ask('talk', 'human', '[test] x', '--tester'))).toBe('3 bad-recipient');
   expect(verdict(await repo.ask('talk', 'tester', 'x'))).toBe('3 bad-recipient');

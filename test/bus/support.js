@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
+import { withShortPath } from '../../src/bus/wire.ts';
 import { planProject } from '../support/plan.js';
 import { puppets } from '../support/puppet.js';
 
@@ -48,11 +49,14 @@ export const peoplesSocket = (turn) => turn.env.PROOFRUN_BUS.replace(/agents\/so
 
 /** A bare connection to a broker. `hear()` gives its next line, or undefined once it has hung up. */
 export async function dial(address) {
-  const socket = connect(address).on('error', () => {});
+  const socket = await withShortPath(address, async (path) => {
+    const opening = connect(path);
+    await once(opening, 'connect');
+    return opening.on('error', () => {});
+  });
   onTestFinished(() => socket.destroy());
   const lines = createInterface({ input: socket }).on('error', () => {});
   const incoming = lines[Symbol.asyncIterator]();
-  await once(socket, 'connect');
   return {
     socket,
     say: (value) => socket.write(`${typeof value === 'string' ? value : JSON.stringify(value)}\n`),

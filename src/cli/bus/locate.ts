@@ -63,7 +63,7 @@ function noRuns(who: Who | 'anyone'): Refusal {
 
 /** The clone that an agent or a check works in has no runs of its own, but that is not why it is refused. */
 function isWorkspace({ root, gitDir }: Repo): boolean {
-  return /\/proofrun\/[^/]+\/pool\//.test(root) && !existsSync(join(gitDir, 'proofrun/record.db'));
+  return /\/proofrun\/[^/]+\/pool\/[^/]+\/work$/.test(root) && !existsSync(join(gitDir, 'proofrun/record.db'));
 }
 
 /** A sandbox shows an empty, read-only folder in the record's place. */
