@@ -2,7 +2,7 @@ import type { DecisionRow, NewDecision } from '../record/decisions.ts';
 import type { Author } from '../record/trail.ts';
 import { CLOSING } from '../report/derive.ts';
 import { printable } from '../text/format.ts';
-import { Refusal } from '../text/refusal.ts';
+import { abridge, Refusal } from '../text/refusal.ts';
 import type { Arguments } from './arguments.ts';
 import type { Exchange } from './exchange.ts';
 import { requireBacking } from './messages.ts';
@@ -84,11 +84,20 @@ export function settleLanded(exchange: Exchange, decision: DecisionRow): void {
   const { status, reason, commit } = run.state(step);
   // A step that has regressed since is not made good by an approval.
   if (status !== 'unverified' || reason !== 'changed-tests' || commit !== landed) return;
-  if (choice === 'approve') run.update(step, { status: 'passed', reason: null, approved: true });
+  if (choice === 'approve') approveTests(exchange, step);
   if (choice === 'reject') {
     const next = exchange.isLive ? '' : ' `proofrun resume` reopens it.';
     run.update(step, { status: 'held', detail: `A person rejected its changed tests.${next}` });
   }
+}
+
+/** An approval vouches for the changed tests, and not for new ones that a tests-first step has left failing. */
+export function approveTests({ run }: Exchange, step: string): void {
+  const landings = run.record.steps.progress<{ landing?: { owed: string[] } }>(run.id);
+  const owed = landings.find((row) => row.step === step)?.progress.landing?.owed ?? [];
+  const detail = `Its changed tests are approved. Its new tests fail, as the plan intends: ${abridge(owed)}.`;
+  if (owed.length > 0) run.update(step, { status: 'unverified', reason: 'tests-first', approved: true, detail });
+  else run.update(step, { status: 'passed', reason: null, approved: true });
 }
 
 export function presented({ run }: Exchange, { id, step, kind, question, options, freeText }: DecisionRow) {

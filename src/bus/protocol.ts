@@ -23,7 +23,7 @@ export const CAPABILITY_VARIABLE = 'PROOFRUN_CAPABILITY';
 
 export const LONGEST_REQUEST = 256 * 1024;
 export const LONGEST_TEXT = 16_000;
-export const TEST_PREFIX = '[test]';
+const TEST_PREFIX = '[test]';
 
 export type DenialCode =
   | 'malformed'

@@ -1,4 +1,4 @@
-import { withdrawAll } from '../bus/decisions.ts';
+import { approveTests, withdrawAll } from '../bus/decisions.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { Setback } from '../proof/verdict.ts';
 import { abridge } from '../text/refusal.ts';
@@ -13,31 +13,16 @@ export async function workStep(shift: Shift, task: Task, slot: Slot): Promise<bo
   const { run, worker } = shift;
   const { id } = task;
   reopenIfRejected(shift, id);
-  const { status, commit, ms, startedAt = new Date().toISOString() } = run.state(id);
+  const { status, commit } = run.state(id);
   if (status === 'skipped' || commit !== undefined) return true;
   if (status === 'failed') return false;
 
-  let began = performance.now();
-  // The night that a step spent waiting for a person is no part of what it took.
-  const untimed: Slot = {
-    ...slot,
-    hold(wait) {
-      const heldAt = performance.now();
-      return slot.hold(wait).finally(() => (began += performance.now() - heldAt));
-    },
-  };
   try {
-    return (await mayStart(shift, task, untimed)) && (await attempts(shift, task, untimed));
+    return (await mayStart(shift, task, slot)) && (await attempts(shift, task, slot));
   } finally {
     worker.forget(run.id, id);
     const now = run.state(id).status;
-    if (now !== 'pending') {
-      run.update(id, {
-        status: now === 'running' ? 'interrupted' : now,
-        startedAt,
-        ms: ms + Math.round(performance.now() - began),
-      });
-    }
+    if (now === 'running') run.update(id, { status: 'interrupted' });
     if (now === 'failed') withdrawAll(shift.exchange, id);
     shift.exchange.wake();
   }
@@ -58,6 +43,7 @@ async function attempts(shift: Shift, task: Task, slot: Slot): Promise<boolean> 
   while (!shift.run.signal.aborted) {
     const move = await advance(shift, task, slot);
     if (move.kind === 'landed') {
+      if (shift.run.state(task.id).approved) approveTests(shift.exchange, task.id);
       reviewLanded(shift, task.id);
       mentionUnread(shift, task);
       return true;

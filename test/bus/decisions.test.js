@@ -208,6 +208,19 @@ describe('changed tests', () => {
     expect(await repo.decisions()).toMatchObject([{ id: 'd2', testDiff: expect.stringContaining('+true') }]);
   });
 
+  test.for(['declare', 'hold'])('under "%s", an approval does not pass new tests that still fail', async (rule) => {
+    const repo = scripted({
+      ...changing,
+      plan: '1. Write failing tests `id: a` `accept: sh test/new.sh` [tests-first]\n',
+      settings: `changed_tests = "${rule}"\nattempts = 1`,
+      agent: { a: `echo false > test/new.sh; ${CHEAT}` },
+    });
+    await repo.runPlan();
+    expect(verdict(await repo.ask('decide', 'd1', 'approve'))).toBe('0');
+    const { code, json: report } = await repo.ask('resume');
+    expect([code, statuses(report)]).toEqual([4, { a: 'unverified tests-first' }]);
+  });
+
   test('under "hold", land only when approved', async () => {
     const repo = scripted({ ...changing, settings: 'changed_tests = "hold"\nattempts = 1', agent: { a: CHEAT } });
     const held = (await repo.runPlan()).json;
