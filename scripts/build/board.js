@@ -1,1 +1,14 @@
-export async function buildBoard() {}
+import { build } from 'esbuild';
+
+/** One script and one style sheet, which src/board/html.ts puts inside the page. */
+export async function buildBoard() {
+  await build({
+    entryPoints: { page: 'src/board/page/main.tsx' },
+    outdir: 'dist/board',
+    bundle: true,
+    minify: true,
+    target: ['chrome120', 'firefox120', 'safari17'],
+    alias: { 'node:util': './src/board/page/node-util.ts' },
+    logLevel: 'warning',
+  });
+}

@@ -15,19 +15,21 @@ const MOST_MEGABYTES = 200;
 
 export interface ReportOptions {
   json?: boolean;
-  format: keyof typeof RENDERERS | 'json';
+  format: keyof typeof RENDERERS | 'json' | 'html';
 }
 
-export function printReport(source: string | undefined, { json, format }: ReportOptions): void {
+export async function printReport(source: string | undefined, { json, format }: ReportOptions): Promise<void> {
   endWithStdout();
-  const report = source !== undefined && (/[./]/.test(source) || existsSync(source)) ? saved(source) : recorded(source);
+  const isFile = source !== undefined && (/[./]/.test(source) || existsSync(source));
+  const { report, phases } = isFile ? { report: saved(source), phases: [] } : recorded(source);
   if (json || format === 'json') printJson(report);
+  else if (format === 'html') process.stdout.write((await import('../../board/html.ts')).renderHtml(report, phases));
   else process.stdout.write(RENDERERS[format](report));
 }
 
-function recorded(typed: string | undefined): Report {
+function recorded(typed: string | undefined) {
   const { record, run } = openRun(typed);
-  return deriveReport(record, run.id);
+  return { report: deriveReport(record, run.id), phases: record.steps.phases(run.id) };
 }
 
 /** Needs no repository. A folder stands for the report that `--report` left in it. */

@@ -1,0 +1,69 @@
+import { allSteps, failuresOf, needingPerson, outputText } from '../../../report/digest.ts';
+import type { Report, StepReport } from '../../../report/document.ts';
+import { ending, explain } from '../../../report/words.ts';
+import { oneLine } from '../../../text/format.ts';
+import type { RunInbox } from '../../model.ts';
+import { Decision } from '../inbox/decision.tsx';
+import { Badge, Prose, Section, Some } from '../parts.tsx';
+import { stepHref } from '../route.ts';
+import { Patch } from '../step/patch.tsx';
+
+const LAST_LINES = 8;
+
+/** An agent can ask a question while its step still runs, which only the inbox knows. */
+export function needsOf(report: Report, inbox: RunInbox | undefined): StepReport[] {
+  const asking = new Set(inbox?.decisions.map(({ step }) => step));
+  return [...new Set([...allSteps(report).filter(({ id }) => asking.has(id)), ...needingPerson(report)])];
+}
+
+export function Needs({ report, inbox }: { report: Report; inbox: RunInbox | undefined }) {
+  const cards = needsOf(report, inbox).map((step) => (
+    <article key={step.id} class={`card need ${step.status}`}>
+      <header>
+        <Badge status={step.status} outcome={report.outcome} />
+        <a href={stepHref(report.run, step.id)}>{oneLine(step.id)}</a>
+        <span class="quiet clipped">{step.title !== step.id && <Prose text={step.title} />}</span>
+      </header>
+      <Matter step={step} inbox={inbox} />
+      {failuresOf(step)
+        .slice(0, 1)
+        .map((check) => (
+          <figure>
+            <figcaption>
+              <code>{oneLine(check.command)}</code> {ending(check)}
+            </figcaption>
+            {check.output?.trim() && (
+              <pre class="output">{outputText(check.output).trimEnd().split('\n').slice(-LAST_LINES).join('\n')}</pre>
+            )}
+          </figure>
+        ))}
+    </article>
+  ));
+  if (cards.length === 0) return null;
+  return (
+    <Section id="needs" title="Needs you">
+      <div class="stack">
+        <Some items={cards} step={5} />
+      </div>
+    </Section>
+  );
+}
+
+/** Why a step has its status, the tests that it changed, and any decision about it. */
+export function Matter({ step, inbox }: { step: StepReport; inbox: RunInbox | undefined }) {
+  const decisions = inbox?.decisions.filter((decision) => decision.step === step.id) ?? [];
+  const why = explain(step);
+  return (
+    <>
+      {why && !decisions.some(({ question }) => oneLine(question).includes(why)) && (
+        <p>
+          <Prose text={why} />
+        </p>
+      )}
+      {step.testDiff && !decisions.some(({ testDiff }) => testDiff) && <Patch text={step.testDiff} named />}
+      {decisions.map((decision) => (
+        <Decision key={decision.id} run={inbox!.run} decision={decision} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import { expandGates, selectGates, type Gate } from '../../config/gates.ts';
+import { budgetOf } from '../../gates/doctor/budgets.ts';
+import { findingsOn } from '../../gates/doctor/findings.ts';
+import { loadConfig } from '../../gates/load-config.ts';
+import { Ledger } from '../../record/ledger.ts';
+import type { RunRecord } from '../../record/record.ts';
+import { deriveReport } from '../../report/derive.ts';
+import type { GatesView } from '../model.ts';
+
+const MOST_RUNS = 30;
+
+/** The gates that the configuration has now, with their history oldest first. */
+export function gatesView(record: RunRecord, root: string): GatesView {
+  const config = loadConfig(root);
+  const ledger = new Ledger(record.store);
+  const gates = expandGates(config);
+  const timed = (covered: Gate[]) =>
+    ledger
+      .runsCovering(
+        covered.map(({ id }) => id),
+        MOST_RUNS,
+      )
+      .reverse();
+  const tiers = Object.keys(config.tiers).map((tier) => ({
+    name: tier,
+    budget: budgetOf(tier, config, ledger),
+    runs: timed(selectGates(config, { tier })),
+  }));
+  return {
+    tiers: tiers.length > 0 ? tiers : [{ name: 'All gates', budget: null, runs: timed(gates) }],
+    gates: gates.map((gate) => ({
+      id: gate.id,
+      history: ledger.observations(gate.id, gate.run, MOST_RUNS).reverse(),
+      findings: findingsOn(gate, ledger),
+    })),
+    matrix: newestMatrix(record),
+  };
+}
+
+/** All from one run, so that no green cell speaks for a tree that it never saw. */
+function newestMatrix(record: RunRecord): GatesView['matrix'] {
+  const sql = `SELECT run FROM steps JOIN runs ON runs.id = run AND kind = 'check'
+    WHERE state_json ->> 'matrix' IS NOT NULL ORDER BY steps.seq DESC LIMIT 1`;
+  const run = record.store.get<{ run: string }>(sql)?.run;
+  return run ? deriveReport(record, run) : null;
+}

@@ -1,0 +1,104 @@
+// When each step did what, and which of them decided how long the run took. Times are epoch milliseconds.
+import type { PhaseRow } from '../record/steps.ts';
+import { allSteps } from './digest.ts';
+import type { Activity, Report, StepReport } from './document.ts';
+
+export interface Span {
+  step: string;
+  /** `running` where no more is known. */
+  phase: Activity['phase'] | 'running';
+  from: number;
+  to: number;
+}
+
+export interface Lane {
+  step: StepReport;
+  spans: Span[];
+  critical: boolean;
+}
+
+/** `changes` are in order. Each lasts until its step's next one, or else to the end of the report. */
+export function spansOf(report: Report, changes: PhaseRow[]): Span[] {
+  const end = Date.parse(report.startedAt) + report.ms;
+  const spans: Span[] = [];
+  const open = new Map<string, Span>();
+  for (const { step, phase, at } of changes) {
+    const last = open.get(step);
+    if (last) last.to = Math.max(last.from, at);
+    open.delete(step);
+    if (phase === null) continue;
+    const span = { step, phase, from: at, to: Math.max(at, end) };
+    open.set(step, span);
+    spans.push(span);
+  }
+  // A saved report has no phases, but it says when each step started and how long it took.
+  const known = new Set(spans.map(({ step }) => step));
+  for (const { id, startedAt, ms, cached, carriedFrom, status } of allSteps(report)) {
+    const from = Date.parse(startedAt ?? '');
+    if (known.has(id) || cached || carriedFrom || !(from <= end)) continue;
+    spans.push({ step: id, phase: 'running', from, to: status === 'running' ? end : from + ms });
+  }
+  return spans;
+}
+
+/** What each step comes after. The closing step comes after every step that nothing else does. */
+export function parentsOf({ steps, closing }: Report): Map<string, string[]> {
+  const ids = new Set(steps.map(({ id }) => id));
+  const parents = new Map(steps.map(({ id, after }) => [id, [...new Set(after)].filter((parent) => ids.has(parent))]));
+  const followed = new Set([...parents.values()].flat());
+  const last = [...ids].filter((id) => !followed.has(id));
+  return closing ? parents.set(closing.id, last) : parents;
+}
+
+/** A lane for each step that ran, in the order that they started. Time spent ready but not at work is a wait. */
+export function lanesOf(report: Report, spans: Span[]): Lane[] {
+  const own = new Map<string, Span[]>();
+  for (const span of spans) own.set(span.step, [...(own.get(span.step) ?? []), span]);
+  const parents = parentsOf(report);
+  const endOf = (id: string) => own.get(id)!.at(-1)!.to;
+  const latest = (ids: string[]) =>
+    ids.reduce<string | undefined>((a, b) => (a && endOf(a) > endOf(b) ? a : b), undefined);
+
+  // A step that never ran, such as a cached gate, passes on the ancestor that held it up.
+  const holdups = new Map<string, string | undefined>();
+  const holdupOf = (id: string): string | undefined => {
+    if (!holdups.has(id)) {
+      holdups.set(id, undefined);
+      const ran = parents.get(id)?.flatMap((parent) => (own.has(parent) ? parent : (holdupOf(parent) ?? [])));
+      holdups.set(id, latest(ran ?? []));
+    }
+    return holdups.get(id);
+  };
+  const critical = new Set<string>();
+  for (let id = latest([...own.keys()]); id !== undefined && !critical.has(id); id = holdupOf(id)) critical.add(id);
+
+  return allSteps(report)
+    .filter(({ id }) => own.has(id))
+    .sort((a, b) => own.get(a.id)![0]!.from - own.get(b.id)![0]!.from)
+    .map((step) => {
+      const holdup = holdupOf(step.id);
+      const ready = holdup === undefined ? Date.parse(report.startedAt) : endOf(holdup);
+      return { step, spans: withWaits(own.get(step.id)!, ready), critical: critical.has(step.id) };
+    });
+}
+
+function withWaits(spans: Span[], ready: number): Span[] {
+  return spans.flatMap((span, index) => {
+    const from = spans[index - 1]?.to ?? ready;
+    return from < span.from ? [{ step: span.step, phase: 'waiting', from, to: span.from }, span] : [span];
+  });
+}
+
+const SHORTEST_LULL_MS = 60_000;
+
+/** The stretches in which nothing ran that would crowd out the rest, such as a night spent waiting for an answer. */
+export function lullsOf(spans: Span[], start: number): { from: number; to: number }[] {
+  const gaps = [];
+  let [reached, busy] = [start, 0];
+  for (const { from, to } of spans.filter(({ phase }) => phase !== 'waiting').sort((a, b) => a.from - b.from)) {
+    if (from > reached) gaps.push({ from: reached, to: from });
+    busy += Math.max(0, to - Math.max(from, reached));
+    reached = Math.max(reached, to);
+  }
+  return gaps.filter(({ from, to }) => to - from > Math.max(SHORTEST_LULL_MS, busy / 2));
+}
