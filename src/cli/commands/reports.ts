@@ -40,12 +40,14 @@ export function reportCommands(program: Command): void {
 
   reading('report', "print a run's report", 'report > report.md', 'report out/report.json --format junit')
     .argument('[run-or-file]', `${RUN}, or a saved report.json`)
-    .addOption(new Option('--format <format>', 'how to write it').choices(['md', 'json', 'junit']).default('md'))
+    .addOption(
+      new Option('--format <format>', 'how to write it').choices(['md', 'json', 'junit', 'html']).default('md'),
+    )
     .action(async (source: string | undefined, options: ReportOptions, command: Command) => {
       if (options.json && options.format !== 'json' && command.getOptionValueSource('format') === 'cli') {
         command.error(`error: --json cannot be used with --format ${options.format}`);
       }
-      (await import('../results/report.ts')).printReport(source, options);
+      await (await import('../results/report.ts')).printReport(source, options);
     });
 }
 
