@@ -259,3 +259,20 @@ test('a stat index that is cut short, or that git cannot use, costs only time', 
   repo.write({ b: '2' });
   expect(await repo.check()).toEqual({ a: 'cached', b: 'ran' });
 });
+
+test('a change during a pass is seen although another check has already taken it in', async () => {
+  const stage = await puppets();
+  const repo = gated(
+    { gate: { run: stage.command(), inputs: ['src'] }, other: watching('src') },
+    { 'src/a': '1', ...many },
+  );
+  await settle(repo.base);
+  await repo.check(['other']);
+  const running = repo.report(['gate']);
+  const gate = await stage.next();
+  repo.write({ 'src/a': '2' });
+  await settle(repo.base);
+  await repo.check(['other']);
+  await gate.exit(0);
+  expect((await running).steps[0].notes).toEqual(['Not cached: src/a changed during the run.']);
+});

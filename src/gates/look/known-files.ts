@@ -17,6 +17,8 @@ export class KnownFiles {
   readonly unsettled: Set<string>;
   /** Whether there is anything to save. */
   dirty = false;
+  /** The index as this process last read it or tried to write it. */
+  saved: Buffer | undefined;
   readonly #home: string;
   readonly #index: StatIndex;
   #changed: string[] = [];
@@ -25,6 +27,7 @@ export class KnownFiles {
   constructor(root: string, home: string, saved?: { index: Buffer; unsettled: string[] }) {
     this.root = root;
     this.#home = home;
+    this.saved = saved?.index;
     this.#index = new StatIndex(saved?.index);
     this.unsettled = new Set(saved?.unsettled);
   }
@@ -91,17 +94,16 @@ export class KnownFiles {
     return { stats, settled: stats.ctimeNs / SECOND + step <= clock / SECOND };
   }
 
-  save(note: unknown): boolean {
+  save(note: unknown): void {
     const draft = join(this.#home, `index.${process.pid}`);
+    this.saved = this.#index.encode(note);
     try {
-      writeFileSync(draft, this.#index.encode(note));
+      writeFileSync(draft, this.saved);
       renameSync(draft, join(this.#home, 'index'));
       this.dirty = false;
-      return true;
     } catch {
       // A full disk costs only time: the index that is there is still true of the moment that it was written.
       rmSync(draft, { force: true });
-      return false;
     }
   }
 

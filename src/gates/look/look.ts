@@ -102,7 +102,7 @@ export class Look {
 
   /** One look at a time. Callers share a look only if it has not begun, since it must be later than each of them. */
   refreshAll(): Promise<void> {
-    return (this.#nextLook ??= Promise.resolve(this.#lastLook ?? this.ready).then(() => {
+    return (this.#nextLook ??= Promise.resolve(this.#lastLook).then(() => {
       this.#nextLook = undefined;
       return (this.#lastLook = this.#lookAtAll());
     }));
@@ -114,9 +114,11 @@ export class Look {
   }
 
   async #lookAtAll(): Promise<void> {
-    // Saved even if nothing is new, since another `check` may have put its own index there.
-    const saved = this.#known.save(this.#note());
-    this.#known.review(saved ? await detectChanges(this.#known.root, this.#glance.home).suspects : undefined);
+    await this.save();
+    const { saved, suspects } = detectChanges(this.#known.root, this.#glance.home);
+    // Another `check` may have put its own index there, and then git's answer is about that one.
+    const isOurs = saved && this.#known.saved?.equals(saved);
+    this.#known.review(isOurs ? await suspects : undefined);
     this.#absorb(this.project);
     this.#current.clear();
   }
