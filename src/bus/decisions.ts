@@ -2,6 +2,7 @@ import type { DecisionRow, NewDecision } from '../record/decisions.ts';
 import type { Author } from '../record/trail.ts';
 import { CLOSING } from '../report/derive.ts';
 import { printable } from '../text/format.ts';
+import type { StepState } from '../report/document.ts';
 import { abridge, Refusal } from '../text/refusal.ts';
 import type { Arguments } from './arguments.ts';
 import type { Exchange } from './exchange.ts';
@@ -92,12 +93,15 @@ export function settleLanded(exchange: Exchange, decision: DecisionRow): void {
 }
 
 /** An approval vouches for the changed tests, and not for new ones that a tests-first step has left failing. */
-export function approveTests({ run }: Exchange, step: string): void {
-  const landings = run.record.steps.progress<{ landing?: { owed: string[] } }>(run.id);
-  const owed = landings.find((row) => row.step === step)?.progress.landing?.owed ?? [];
+export function approvedState(owed: string[]): Partial<StepState> {
+  if (owed.length === 0) return { status: 'passed', reason: null, approved: true };
   const detail = `Its changed tests are approved. Its new tests fail, as the plan intends: ${abridge(owed)}.`;
-  if (owed.length > 0) run.update(step, { status: 'unverified', reason: 'tests-first', approved: true, detail });
-  else run.update(step, { status: 'passed', reason: null, approved: true });
+  return { status: 'unverified', reason: 'tests-first', approved: true, detail };
+}
+
+function approveTests({ run }: Exchange, step: string): void {
+  const landings = run.record.steps.progress<{ landing?: { owed: string[] } }>(run.id);
+  run.update(step, approvedState(landings.find((row) => row.step === step)?.progress.landing?.owed ?? []));
 }
 
 export function presented({ run }: Exchange, { id, step, kind, question, options, freeText }: DecisionRow) {

@@ -1,4 +1,4 @@
-import { approveTests, withdrawAll } from '../bus/decisions.ts';
+import { withdrawAll } from '../bus/decisions.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { Setback } from '../proof/verdict.ts';
 import { abridge } from '../text/refusal.ts';
@@ -43,7 +43,6 @@ async function attempts(shift: Shift, task: Task, slot: Slot): Promise<boolean> 
   while (!shift.run.signal.aborted) {
     const move = await advance(shift, task, slot);
     if (move.kind === 'landed') {
-      if (shift.run.state(task.id).approved) approveTests(shift.exchange, task.id);
       reviewLanded(shift, task.id);
       mentionUnread(shift, task);
       return true;

@@ -1,3 +1,4 @@
+import { approvedState } from '../bus/decisions.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { Commit } from '../git/objects.ts';
 import { Hearing } from '../proof/hearing.ts';
@@ -57,8 +58,9 @@ export function hearingOf(shift: Shift, task: Task, before: Commit, after: Commi
     after,
     ours: Object.values(spec.tracked),
     suites: task.suites,
+    // A step that is ahead in the queue may be in `before` without having landed yet.
     inherited: spec.plan.steps
-      .filter(({ id }) => id !== task.id && run.state(id).commit !== undefined)
+      .filter(({ id }) => id !== task.id && (run.state(id).commit ?? journal.of(id).candidate))
       .flatMap(({ checks, on }) => suitesOf([], [checks], spec.config, on)),
     // A checkpoint, or a person's step, is not expected to change anything.
     hasOwnChecks: task.kind !== 'work' || task.checks.length + task.acceptFiles.length > 0,
@@ -105,8 +107,7 @@ async function rule(shift: Shift, task: Task, slot: Slot, hearing: Hearing): Pro
 function landedState({ journal }: Shift, task: Task, cleared: Clearance, commit: Commit): Partial<StepState> {
   const { status, reason, detail, testDiff } = cleared;
   const { notes, candidate } = journal.of(task.id);
-  const approval =
-    reason === 'changed-tests' && candidate!.approved && ({ status: 'passed', reason: null, approved: true } as const);
+  const approval = reason === 'changed-tests' && candidate!.approved && approvedState(cleared.owed);
   return {
     status,
     reason,

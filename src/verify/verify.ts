@@ -4,14 +4,17 @@ import type { Observer } from '../engine/observer.ts';
 import { supervise, type Ended } from '../engine/supervise.ts';
 import type { Commit, Objects } from '../git/objects.ts';
 import { timed } from '../mutants/timed.ts';
+import { likelyCauses } from '../proof/causes.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
 import { prove } from '../proof/prove.ts';
-import { sitting } from '../proof/sitting.ts';
+import { sitting, type Venue } from '../proof/sitting.ts';
 import { suitesOf } from '../proof/suite.ts';
+import { isGreen } from '../proof/trials.ts';
 import type { RunRecord } from '../record/record.ts';
 import type { StepState } from '../report/document.ts';
 import { abridge, Refusal } from '../text/refusal.ts';
+import type { Ground } from '../workers/job.ts';
 import type { Base } from './base.ts';
 import type { Candidate } from './candidate.ts';
 import { judgeSettings } from './settings.ts';
@@ -73,7 +76,7 @@ export async function verify(verification: Verification, options: VerifyOptions)
         testsFirst: false,
         last: true,
       });
-      return hear(run, hearing, venue.width, options.mutants === true);
+      return hear(run, hearing, venue, options.mutants === true);
     }),
   );
 }
@@ -84,10 +87,10 @@ async function nestedRepositories(objects: Objects, before: Commit, after: Commi
   return Array.from(rows.matchAll(/:\d+ 160000 [^\0]+\0([^\0]+)/g), ([, path]) => path!);
 }
 
-async function hear(run: ActiveRun, hearing: Hearing, width: number, withMutants: boolean): Promise<void> {
+async function hear(run: ActiveRun, hearing: Hearing, { width, ground }: Venue, withMutants: boolean): Promise<void> {
   const hunks = withMutants ? await hunkSteps(run, hearing) : [];
   const steps = new Map(
-    [{ id: CHANGE, after: [], perform: () => verdictOn(hearing) }, ...hunks].map((step) => [step.id, step]),
+    [{ id: CHANGE, after: [], perform: () => verdictOn(hearing, ground) }, ...hunks].map((step) => [step.id, step]),
   );
   await new Loop({
     steps: steps.values(),
@@ -100,10 +103,15 @@ async function hear(run: ActiveRun, hearing: Hearing, width: number, withMutants
   }).run();
 }
 
-async function verdictOn(hearing: Hearing): Promise<Partial<StepState>> {
+async function verdictOn(hearing: Hearing, ground: Ground): Promise<Partial<StepState>> {
   const verdict = await judge(hearing);
-  const { reason, detail, notes, evidence, testDiff } = verdict;
-  const account = { reason, detail, notes, evidence, testDiff };
+  const { reason, detail, evidence, testDiff } = verdict;
+  // A check that is red with and without the change may be red only in a workspace.
+  const neverGreen = (await hearing.pairs())
+    .filter(({ before, after }) => !isGreen(before) && !isGreen(after))
+    .map(({ after }) => after);
+  const causes = neverGreen.length > 0 ? await likelyCauses(hearing.court.objects, ground, neverGreen) : [];
+  const account = { reason, detail, notes: [...verdict.notes, ...causes], evidence, testDiff };
   if (!verdict.lands) return { ...account, status: 'failed' };
   const proof = verdict.status === 'passed' ? await prove(hearing) : undefined;
   if (!proof) return { ...account, status: verdict.status };

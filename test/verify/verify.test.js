@@ -216,3 +216,10 @@ describe('--mutants', () => {
     expect(statuses(json)).toEqual({ change: 'failed check', 'price.js:1': 'unreachable' });
   });
 });
+
+test('a gate that is red only for want of an ignored file says so', async () => {
+  const repo = project({ 'proofrun.toml': gate('test -f .env'), '.gitignore': '.env\n', '.env': 'KEY=1' });
+  repo.write({ change: '' });
+  const { json } = await repo.run(['verify', '--json']);
+  expect(json.steps[0].notes.join()).toContain('.env is ignored');
+});

@@ -86,7 +86,7 @@ function overrides({ env, mcp, deadlineMs }: TurnRequest): Record<string, unknow
   // A login shell would replace PATH, and with it the workspace's tools.
   const settings: Record<string, unknown> = { allow_login_shell: false };
   // The user's own policy may pass no variable on.
-  for (const name of ['PROOFRUN_RUN', 'PROOFRUN_STEP', 'PROOFRUN_ATTEMPT']) {
+  for (const name of ['PROOFRUN_RUN', 'PROOFRUN_STEP', 'PROOFRUN_ATTEMPT', 'PROOFRUN_PLAN']) {
     if (name in env) settings[`shell_environment_policy.set.${name}`] = env[name];
   }
   if (!mcp) return settings;
