@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 const TIMED = 'start=$EPOCHREALTIME; "$@" 3>&-; status=$?; echo $start $EPOCHREALTIME >&3; exit $status';
 
 /** `argv` with loopback as its only network. */
-export function loopbackOnly(argv) {
+function loopbackOnly(argv) {
   return ['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--', ...argv];
 }
 

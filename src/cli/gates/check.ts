@@ -1,7 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
 import type { CheckRequest } from '../../gates/check.ts';
 import { glanceAt } from '../../gates/look/glance.ts';
+import { reportFiles } from '../../gates/report-files.ts';
 import { findRepo } from '../../git/repo.ts';
 
 export type CheckOptions = Omit<CheckRequest, 'names'> & { json?: boolean };
@@ -12,12 +11,4 @@ export async function runCheck(names: string[], options: CheckOptions): Promise<
   // Loaded only now, while git works.
   const [{ check }, { openView }] = await Promise.all([import('../../gates/check.ts'), import('../view/open.ts')]);
   process.exitCode = (await check(glance, { ...options, names }, await openView(options))).exit;
-}
-
-/** A report inside the working tree changes with every run, and is no part of what is checked. */
-function reportFiles(root: string, dir: string | undefined): string[] {
-  if (dir === undefined) return [];
-  const folder = existsSync(dir) ? realpathSync(dir) : resolve(dir);
-  const files = ['report.json', 'report.md'].map((name) => relative(root, resolve(folder, name)));
-  return files.filter((file) => !file.startsWith('../'));
 }

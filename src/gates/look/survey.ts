@@ -20,7 +20,7 @@ export interface Survey {
   lasting: boolean;
 }
 
-export interface Probe {
+interface Probe {
   path: string;
   mark: string;
   /** How many names it held, if it is a folder whose every file is covered. */
