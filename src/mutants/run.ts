@@ -7,17 +7,19 @@ import { openRecord } from '../engine/open-record.ts';
 import { supervise, type Ended } from '../engine/supervise.ts';
 import { loadConfig } from '../gates/load-config.ts';
 import type { Objects } from '../git/objects.ts';
+import { remoteVenue } from '../proof/remote-venue.ts';
 import { sitting } from '../proof/sitting.ts';
 import { suitesOf } from '../proof/suite.ts';
 import { messageOf, Refusal, suggest } from '../text/refusal.ts';
 import { workingCandidate } from '../verify/candidate.ts';
 import { openVenue, type VenueOptions } from '../verify/venue.ts';
+import type { FleetFlags } from '../workers/temporal/fleet.ts';
 import { aim } from './aim.ts';
 import { Declarations } from './declarations.ts';
 import { timed } from './timed.ts';
 import { tryMutant, type Checks } from './try.ts';
 
-export interface MutantsOptions extends VenueOptions {
+export interface MutantsOptions extends VenueOptions, FleetFlags {
   only?: string[] | undefined;
   report?: string | undefined;
 }
@@ -37,7 +39,7 @@ export async function runMutants(
   const config = loadConfig(objects.repo.root);
   const [{ commit, head }, { venue, banner }] = await Promise.all([
     workingCandidate(objects, options.report),
-    openVenue(objects, config, options),
+    remoteVenue(objects, config, options).then((remote) => remote ?? openVenue(objects, config, options)),
   ]);
   const chosen = (await aim(objects, commit, declarations)).filter(({ id }) => only?.includes(id) ?? true);
   const mutants = new Map(chosen.map((mutant) => [mutant.id, mutant]));

@@ -1,15 +1,12 @@
 import type { ActiveRun } from '../engine/active-run.ts';
-import type { Objects } from '../git/objects.ts';
 import type { Ground, Worker } from '../workers/job.ts';
-import { openWorker } from '../workers/open.ts';
+import { openWorker, type Workplace } from '../workers/open.ts';
 import type { Court } from './hearing.ts';
 import { Trials } from './trials.ts';
 
-export interface Venue {
-  objects: Objects;
+export interface Venue extends Workplace {
   ground: Ground;
   rules: Court['rules'];
-  width: number;
 }
 
 /** Gives `work` a worker and a court, and sees that no job outlives it. */
@@ -18,8 +15,8 @@ export async function sitting(
   venue: Venue,
   work: (court: Court, worker: Worker) => Promise<void>,
 ): Promise<void> {
-  const { objects, ground, rules, width } = venue;
-  const worker = await openWorker(objects, width);
+  const { objects, ground, rules } = venue;
+  const worker = await openWorker(run, venue);
   const trials = new Trials(run, worker, ground, objects);
   try {
     await work({ objects, trials, rules }, worker);

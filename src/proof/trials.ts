@@ -107,8 +107,9 @@ export class Trials {
   }
 }
 
-export function evidenceOf({ name, command, on, status, exit, signal, ms, output, postmortem }: Evidence): Evidence {
-  return { name, command, on, status, exit, signal, ms, output, postmortem };
+export function evidenceOf(result: Evidence & Pick<Outcome, 'host'>): typeof result {
+  const { name, command, on, status, exit, signal, ms, output, postmortem, host } = result;
+  return { name, command, on, status, exit, signal, ms, output, postmortem, host };
 }
 
 export function isGreen({ status }: Pick<Evidence, 'status'>): boolean {

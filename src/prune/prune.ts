@@ -8,6 +8,7 @@ import { deriveReport } from '../report/derive.ts';
 import { removeFolder } from '../workers/files.ts';
 import { placesOf } from '../workers/places.ts';
 import { Pool } from '../workers/pool.ts';
+import { RemoteRefs } from './remotes.ts';
 import { unmergedWork } from './unmerged.ts';
 
 export interface PruneOptions {
@@ -17,7 +18,7 @@ export interface PruneOptions {
 }
 
 export interface Pruning {
-  runs: { run: string; kind: RunRow['kind']; branch: string | null; refs: string[] }[];
+  runs: { run: string; kind: RunRow['kind']; branch: string | null; refs: string[]; remoteRefs: string[] }[];
   kept: { run: string; why: string }[];
   workspaces: number;
   /** On disk, in logs, workspaces and downloads. Git frees the objects when it next collects its garbage. */
@@ -38,12 +39,14 @@ export async function prune(
   try {
     // First, since this may add refs: a dead run's unsaved work.
     const idle = (await Promise.all(pools.map((pool) => pool.claimIdle()))).flat();
-    const { runs, kept } = await choose(objects, record, options, places.attic);
+    const remotes = new RemoteRefs(objects, record);
+    const { runs, kept } = await choose(objects, record, options, places.attic, remotes);
     const folders = runs.flatMap(({ run }) => [record.path(runFolder(run)), join(places.attic, run)]);
     if (record.runs.unended().length === 0) folders.push(places.store);
     announce({ runs, kept, workspaces: idle.length, bytes: sizeOf([...folders, ...idle.map(({ dir }) => dir)]) });
     if (options.dryRun) return;
 
+    await remotes.remove(runs.map(({ run }) => run));
     const refs = runs.flatMap((run) => run.refs);
     await objects.git(['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });
     record.store.transaction(() => runs.forEach(({ run }) => record.runs.remove(run)));
@@ -59,6 +62,7 @@ async function choose(
   record: RunRecord,
   { days, unmerged }: PruneOptions,
   attic: string,
+  remotes: RemoteRefs,
 ): Promise<Pick<Pruning, 'runs' | 'kept'>> {
   const listing = await objects.git([
     'for-each-ref',
@@ -80,8 +84,9 @@ async function choose(
     const loss =
       kind === 'run' && !unmerged && (await unmergedWork(objects, deriveReport(record, run), refs, join(attic, run)));
     const why = checkedOut.has(run) ? `${branch} is checked out` : loss;
-    if (why) chosen.kept.push({ run, why });
-    else chosen.runs.push({ run, kind, branch, refs });
+    const fate = why || (await remotes.of(run, unmerged === true));
+    if (typeof fate === 'string') chosen.kept.push({ run, why: fate });
+    else chosen.runs.push({ run, kind, branch, refs, remoteRefs: fate });
   }
   return chosen;
 }

@@ -1,13 +1,13 @@
 // How messages get to an agent, and how it gets at the bus.
-import { realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { withBus } from '../bus/job.ts';
 import { replyTo } from '../bus/messages.ts';
-import { ADDRESS_VARIABLE, CAPABILITY_VARIABLE, LONGEST_TEXT } from '../bus/protocol.ts';
+import { LONGEST_TEXT } from '../bus/protocol.ts';
 import { quoted } from '../bus/quoted.ts';
 import { isUnread } from '../bus/reading.ts';
+import { relayTo } from '../bus/relay.ts';
 import type { Message } from '../record/trail.ts';
 import { printable } from '../text/format.ts';
-import type { TurnJob } from '../workers/job.ts';
+import type { Relay, TurnJob } from '../workers/job.ts';
 import type { Shift } from './shift.ts';
 
 /** The job with a capability that lasts until `revoke`. */
@@ -15,20 +15,9 @@ export function connected(
   { capabilities, busAddress }: Shift,
   job: TurnJob,
   attempt: number,
-): { job: TurnJob; revoke: () => void } {
+): { job: TurnJob; relay: Relay; revoke: () => void } {
   const { capability, revoke } = capabilities.issue(job.step, attempt);
-  const env = { [ADDRESS_VARIABLE]: busAddress, [CAPABILITY_VARIABLE]: capability };
-  const program = realpathSync(process.argv[1]!);
-  const { policy } = job.ground;
-  return {
-    job: {
-      ...job,
-      env: { ...job.env, ...env, PROOFRUN_CLI: program },
-      mcp: { command: [process.execPath, program, 'mcp'], env },
-      ground: { ...job.ground, policy: { ...policy, readable: [...policy.readable, dirname(busAddress)] } },
-    },
-    revoke,
-  };
+  return { job: withBus(job, busAddress, capability), relay: relayTo(busAddress, capability), revoke };
 }
 
 export function mailFor({ run, exchange }: Shift, step: string): Message[] {

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, relative } from 'node:path';
+import { requireInstalled } from '../agents/resolve.ts';
 import { stepGates } from '../config/gates.ts';
 import { newRunId, type NewRun } from '../engine/supervise.ts';
 import { loadConfig } from '../gates/load-config.ts';
@@ -14,6 +15,7 @@ import { layGround, UNSANDBOXED } from '../proof/ground.ts';
 import { CLOSING } from '../report/derive.ts';
 import { count } from '../text/format.ts';
 import { abridge, Refusal } from '../text/refusal.ts';
+import { chooseFleet, FLEET_WIDTH, type FleetFlags } from '../workers/temporal/fleet.ts';
 import { castAgents, type Casting } from './cast.ts';
 import { requireMeasurable, type Limits } from './limits.ts';
 import { loadPlan, shown, type LoadedPlan } from './load-plan.ts';
@@ -21,7 +23,7 @@ import { requirePullRequests } from './pull-request.ts';
 import { selectSteps, type Selection } from './selection.ts';
 import { branchOf, type RunSpec } from './spec.ts';
 
-export interface RunOptions extends Selection, Limits {
+export interface RunOptions extends Selection, Limits, FleetFlags {
   dialect?: string | undefined;
   /** `false` is `--no-agent`. */
   agent?: string | false | undefined;
@@ -56,16 +58,18 @@ export async function prepareRun(objects: Objects, file: string, options: RunOpt
   if (accept.some((command) => command.trim() === '')) throw new Refusal('--accept needs a command');
   const sandbox = options.sandbox && config.run.sandbox;
 
+  const fleet = await chooseFleet(objects, options, config.temporal);
   const [base, checkout] = await Promise.all([
     workableHead(objects),
     checkoutState(objects),
-    sandbox && requireSandbox(),
+    sandbox && !fleet && requireSandbox(),
   ]);
   if (!noAgent && !options.allowUnchecked && accept.length === 0 && stepGates(config).length === 0)
     requireChecks(steps, loaded);
   const working = steps.filter(({ kind }) => kind === 'work');
   const nobody: Casting & { found?: string } = { cast: {}, defaultAgents: [], agents: {} };
   const { found, ...casting } = options.agent === false ? nobody : castAgents(working, config, root, options.agent);
+  if (!fleet) for (const agent of Object.values(casting.agents)) requireInstalled(agent);
   const limits = { maxCost, maxTokens, until };
   requireMeasurable(limits, Object.values(casting.agents));
   if (options.pr) await requirePullRequests(objects);
@@ -81,7 +85,8 @@ export async function prepareRun(objects: Objects, file: string, options: RunOpt
     accept,
     ...casting,
     ...(await layGround(objects, config, { sandbox, ignored: checkout.ignored })),
-    width: options.jobs ?? defaultWidth(),
+    fleet,
+    width: options.jobs ?? (fleet ? FLEET_WIDTH : defaultWidth()),
     limits,
     noAgent,
     startRed: options.startRed === true,
@@ -107,6 +112,7 @@ export async function prepareRun(objects: Objects, file: string, options: RunOpt
   const remarks = [
     ...plan.warnings.map(({ file, line, message }) => `warning: ${shown(file)}:${line}: ${message}`),
     ...(found ? [`No agent is named, so ${found} is used, as found on PATH.`] : []),
+    ...(fleet ? [`Turns and checks go to the workers at ${fleet.address}.`] : []),
     `${count(steps.length, 'step')} of a ${plan.dialect} plan, up to ${spec.width} at a time (-j), from ${base.id.slice(0, 7)}.`,
   ];
   return { run, spec, remarks };

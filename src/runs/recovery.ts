@@ -35,9 +35,10 @@ export async function recover(shift: Shift, { retry, skip }: Amendments): Promis
 }
 
 /** An interrupted turn costs no attempt, and the next one goes on from whatever it had done. */
-async function closeOpenTurns({ run, objects, journal }: Shift): Promise<void> {
+async function closeOpenTurns({ run, objects, journal, worker }: Shift): Promise<void> {
   const { turns } = run.record;
   for (const { id, step, ref, session } of turns.unended(run.id)) {
+    if (ref !== null && (await worker.isUnderWay(ref))) continue;
     const saved = ref === null ? undefined : await objects.resolve(ref);
     const { usage, ...reply } = silence({ kind: 'stopped' });
     run.record.store.transaction(() => {

@@ -1,8 +1,10 @@
 import { requireInstalled } from '../agents/resolve.ts';
+import type { Objects } from '../git/objects.ts';
 import type { RunRecord } from '../record/record.ts';
 import type { RunRow } from '../record/runs.ts';
 import { deriveReport } from '../report/derive.ts';
 import { Refusal } from '../text/refusal.ts';
+import { chooseFleet, type FleetFlags } from '../workers/temporal/fleet.ts';
 import { reachedLimits, requireMeasurable, type Limits } from './limits.ts';
 import { requireSandbox } from './prepare.ts';
 import type { Progress } from './progress.ts';
@@ -10,13 +12,14 @@ import type { Amendments } from './recovery.ts';
 import { requireStep } from './selection.ts';
 import type { RunSpec } from './spec.ts';
 
-export interface ResumeOptions extends Amendments, Limits {
+export interface ResumeOptions extends Amendments, Limits, FleetFlags {
   jobs?: number | undefined;
   startRed?: boolean | undefined;
 }
 
 /** The frozen spec of a run that can go on, with the few things that a resume may change. */
 export async function prepareResume(
+  objects: Objects,
   record: RunRecord,
   run: RunRow,
   options: ResumeOptions,
@@ -53,10 +56,11 @@ export async function prepareResume(
   for (const name of ['maxCost', 'maxTokens', 'until'] as const) limits[name] = options[name] ?? limits[name];
 
   const agents = Object.values(frozen.agents);
-  for (const agent of agents) requireInstalled(agent);
+  const fleet = await chooseFleet(objects, options, frozen.fleet);
+  if (!fleet) for (const agent of agents) requireInstalled(agent);
   requireMeasurable(limits, agents);
-  if (frozen.ground.policy.sandbox) await requireSandbox();
+  if (frozen.ground.policy.sandbox && !fleet) await requireSandbox();
   const width = options.jobs ?? frozen.width;
   remarks.push(`Resuming ${run.id}, up to ${width} at a time (-j).`);
-  return { spec: { ...frozen, limits, width, startRed: frozen.startRed || options.startRed === true }, remarks };
+  return { spec: { ...frozen, fleet, limits, width, startRed: frozen.startRed || options.startRed === true }, remarks };
 }

@@ -4,6 +4,7 @@ import type { Commit } from '../git/objects.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Court } from '../proof/hearing.ts';
 import type { Ground } from '../workers/job.ts';
+import type { Fleet } from '../workers/temporal/fleet.ts';
 import type { Limits } from './limits.ts';
 
 /** Everything that a run froze when it started, so that nothing an agent writes can change how it is judged. */
@@ -28,6 +29,8 @@ export interface RunSpec {
   agents: Record<string, AgentSpec>;
   ground: Ground;
   rules: Court['rules'];
+  /** Where its jobs go, if not to this machine. */
+  fleet?: Fleet | undefined;
   width: number;
   limits: Limits;
   noAgent: boolean;

@@ -27,14 +27,18 @@ export async function takeTurn(
 ): Promise<TurnResult | undefined> {
   const { run, spec, roster } = shift;
   const { turns } = run.record;
-  const key = await roster.next(task.id, order.agents, slot);
+  // A turn that has outlived its supervisor on a remote worker is joined where it is.
+  const open = turns.of(run.id, task.id).find(({ endedAt }) => endedAt === null);
+  const key = open
+    ? (order.agents.find((name) => spec.agents[name]!.name === open.agent) ?? order.agents[0])
+    : await roster.next(task.id, order.agents, slot);
   if (key === undefined) return undefined;
 
   const { purpose } = order;
   const agent = spec.agents[key]!;
   const { attempt } = shift.journal.of(task.id);
   const earlier = turns.of(run.id, task.id);
-  const number = earlier.length + 1;
+  const number = open?.number ?? earlier.length + 1;
   const { commit, continues } = order.start();
   const job: TurnJob = {
     run: run.id,
@@ -42,10 +46,10 @@ export async function takeTurn(
     on: task.on,
     ground: spec.ground,
     handouts: spec.handouts,
-    commit,
+    commit: open?.start ?? commit,
     continues,
     agent,
-    prompt: order.prompt(),
+    prompt: open?.prompt ?? order.prompt(),
     session:
       earlier.findLast(
         (turn) => purpose === 'work' && turn.purpose === 'work' && turn.agent === agent.name && turn.session,
@@ -56,19 +60,21 @@ export async function takeTurn(
     ref: purpose === 'work' ? `refs/proofrun/${run.id}/${slug(task.id)}/${number}` : null,
   };
   const log = logName(run.id, task.id, `turn-${number}`);
-  const id = turns.begin({
-    run: run.id,
-    step: task.id,
-    number,
-    attempt,
-    purpose,
-    agent: agent.name,
-    start: commit,
-    ref: job.ref,
-    log,
-    prompt: mask(job.prompt),
-    startedAt: Date.now(),
-  });
+  const id =
+    open?.id ??
+    turns.begin({
+      run: run.id,
+      step: task.id,
+      number,
+      attempt,
+      purpose,
+      agent: agent.name,
+      start: commit,
+      ref: job.ref,
+      log,
+      prompt: mask(job.prompt),
+      startedAt: Date.now(),
+    });
   if (purpose === 'work') run.update(task.id, { status: 'running', agent: agent.name, activity: { phase: 'setup' } });
 
   const end = (reply: Reply, candidate?: string, host?: string) => {
@@ -86,8 +92,8 @@ export async function takeTurn(
   };
   const watch = { step: task.id, logOf: () => log, onSession: turns.setSession.bind(turns, id) };
   // A reviewer can send a change back and do nothing else, so it gets no capability.
-  const line = purpose === 'work' ? connected(shift, job, attempt) : { job, revoke: undefined };
-  const turn = watchJob(run, watch, (context) => shift.worker.turn(line.job, context));
+  const line = purpose === 'work' ? connected(shift, job, attempt) : { job, relay: undefined, revoke: undefined };
+  const turn = watchJob(run, watch, (context) => shift.worker.turn(line.job, { ...context, relay: line.relay }));
   const result = await turn.finally(line.revoke).catch((error: unknown) => {
     end(silence(run.signal.aborted ? { kind: 'stopped' } : { kind: 'crashed', detail: messageOf(error) }));
     throw error;

@@ -1,7 +1,8 @@
 import type { AgentSpec, Reply, Session, TurnRequest } from '../agents/conversation.ts';
 import type { Census } from '../census/census.ts';
 import type { Commit } from '../git/objects.ts';
-import type { Activity, Evidence } from '../report/document.ts';
+import type { RunRecord } from '../record/record.ts';
+import type { Activity, Evidence, StepState } from '../report/document.ts';
 import type { Policy } from './confinement.ts';
 
 /** What every workspace of a run is given. */
@@ -73,7 +74,8 @@ export interface Outcome extends Omit<Evidence, 'on'> {
   notRun?: 'setup' | 'after';
   /** Files that its failure cites and that the tree does not have: the mark of a stale cache. */
   strays?: string[];
-  host?: string;
+  /** The worker that ran it, if not this machine. */
+  host?: string | undefined;
 }
 
 export interface JobContext {
@@ -84,6 +86,22 @@ export interface JobContext {
   progress: (progress: Partial<Activity> & { session?: Session }) => void;
   /** For postmortems: which other steps are running. */
   neighbours: () => string;
+  /** The way to the run's bus, for an agent on another machine. */
+  relay?: Relay | undefined;
+}
+
+/** Carries one request of an agent, and gives the reply if one came. Both are plain data. */
+export type Relay = (request: unknown, signal: AbortSignal) => Promise<unknown>;
+
+/** The run that a worker works for. */
+export interface Employer {
+  id: string;
+  record: RunRecord;
+  signal: AbortSignal;
+  update(step: string, change: Partial<StepState>): void;
+  note(text: string): void;
+  banner(line: string): void;
+  fail(error: unknown): void;
 }
 
 export interface Worker {
@@ -94,5 +112,7 @@ export interface Worker {
   forget(run: string, step: string): void;
   /** Ends what a dead supervisor of this run left running, and saves its unfinished turns under their refs. */
   recover(run: string): Promise<void>;
+  /** Whether a dead supervisor's turn with this ref has outlived it. Asking for that turn again then joins it. */
+  isUnderWay(ref: string): Promise<boolean>;
   close(): Promise<void>;
 }

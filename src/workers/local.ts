@@ -50,6 +50,10 @@ export class LocalWorker implements Worker {
     await this.#agents.reclaim(holderOf(run, ''));
   }
 
+  isUnderWay(): Promise<boolean> {
+    return Promise.resolve(false);
+  }
+
   close(): Promise<void> {
     this.#agents.close();
     this.#checks.close();

@@ -1,9 +1,20 @@
-import type { Objects } from '../git/objects.ts';
-import type { Worker } from './job.ts';
+import type { Commit, Objects } from '../git/objects.ts';
+import type { Employer, Worker } from './job.ts';
 import { LocalWorker } from './local.ts';
+import type { Fleet } from './temporal/fleet.ts';
 
-/** The worker for a run whose loop is `width` wide. */
-export function openWorker(objects: Objects, width: number): Promise<Worker> {
+export interface Workplace {
+  objects: Objects;
+  /** How wide the run's loop is. */
+  width: number;
+  /** Without one, jobs are performed on this machine. */
+  fleet?: Fleet | undefined;
+  /** The user's own commit that the run starts from, if it has agents. */
+  base?: Commit | undefined;
+}
+
+export async function openWorker(run: Employer, { objects, width, fleet, base }: Workplace): Promise<Worker> {
   // Two at least, so that the trees before and after a change can be tried side by side.
-  return Promise.resolve(new LocalWorker(objects, Math.max(2, width)));
+  if (!fleet) return new LocalWorker(objects, Math.max(2, width));
+  return (await import('./temporal/supervisor/hire.ts')).hire(fleet, objects, run, base?.id);
 }

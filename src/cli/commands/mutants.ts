@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { each, examples, wholeNumber } from '../arguments.ts';
 import type { MutantsFlags } from '../proof/mutants.ts';
+import { fleetOptions } from './worker.ts';
 
 export function mutantCommands(program: Command): void {
-  program
-    .command('mutants')
+  fleetOptions(program.command('mutants'))
     .helpGroup('Checks:')
     .description('break the code in declared ways, and see that the checks notice')
     .argument('<file>', 'a TOML file of [[mutant]] tables, each with id, file, find, replace and check')

@@ -1,13 +1,13 @@
 import { Option, type Command } from 'commander';
 import { dollars, each, examples, wholeNumber } from '../arguments.ts';
 import type { ResumeFlags, RunFlags } from '../runs/supervise-plan.ts';
+import { fleetOptions } from './worker.ts';
 
 const RUN = "a run's id, or the start of one (default: the newest run of a plan)";
 
 export function runCommands(program: Command): void {
   const supervising = (name: string, description: string) =>
-    program
-      .command(name)
+    fleetOptions(program.command(name))
       .helpGroup('Plans:')
       .description(description)
       .option('-j, --jobs <count>', 'how many steps may run at once (default: 2 to 4, by cores)', wholeNumber)

@@ -18,7 +18,10 @@ function describe({ runs, kept, workspaces, bytes }: Pruning, { days, dryRun }: 
   const what = `${count(runs.length, 'run')} older than ${count(days, 'day')} and ${count(workspaces, 'idle workspace')}`;
   return [
     `${dryRun ? 'Would remove' : 'Removing'} ${what}, which frees ${(bytes / 1e6).toFixed(1)} MB.`,
-    ...runs.filter(({ refs }) => refs.length > 0).map(({ run, refs }) => `  ${run}, with ${count(refs.length, 'ref')}`),
+    ...runs.flatMap(({ run, refs, remoteRefs }) => {
+      const afar = remoteRefs.length > 0 ? ` here and ${remoteRefs.length} on the remote` : '';
+      return refs.length > 0 || afar ? `  ${run}, with ${count(refs.length, 'ref')}${afar}` : [];
+    }),
     ...(kept.length > 0
       ? [`Keeping ${count(kept.length, 'run')} with work that may exist nowhere else (--unmerged removes it):`]
       : []),

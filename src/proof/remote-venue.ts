@@ -1,0 +1,22 @@
+import type { Config } from '../config/schema.ts';
+import { checkoutState } from '../git/checkout.ts';
+import type { Objects } from '../git/objects.ts';
+import { chooseFleet, FLEET_WIDTH, type FleetFlags } from '../workers/temporal/fleet.ts';
+import { layGround } from './ground.ts';
+import type { Venue } from './sitting.ts';
+
+/** Remote workers for checks alone, if the flags or the settings ask for them. This machine then needs no sandbox. */
+export async function remoteVenue(
+  objects: Objects,
+  config: Config,
+  options: FleetFlags & { sandbox?: boolean; jobs?: number | undefined },
+): Promise<{ venue: Venue; banner: string[] } | undefined> {
+  const fleet = await chooseFleet(objects, options, config.temporal);
+  if (!fleet) return undefined;
+  const sandbox = options.sandbox !== false && config.run.sandbox;
+  const laid = await layGround(objects, config, { sandbox, ignored: (await checkoutState(objects)).ignored });
+  return {
+    venue: { objects, ...laid, fleet, width: options.jobs ?? FLEET_WIDTH },
+    banner: sandbox ? [] : ['Ran without a sandbox, so checks could write anywhere on the workers.'],
+  };
+}

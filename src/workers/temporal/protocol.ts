@@ -1,0 +1,73 @@
+// A job is an activity on a queue of the workers. What a worker has to say meanwhile is a call: an activity on the
+// queue of the run, which its supervisor serves. So neither needs a way to the other, only to Temporal.
+import { version } from '../../../package.json';
+import type { CheckJob, JobContext, Outcome, TurnJob, TurnResult } from '../job.ts';
+import { digest } from '../places.ts';
+import { remoteIdentity } from './git-remote.ts';
+
+export const VERSION = version;
+
+export type Assignment = { kind: 'turn'; job: TurnJob } | { kind: 'check'; job: CheckJob };
+export type Kind = Assignment['kind'];
+
+/** By their paths in a folder. `data` is base64. */
+export type Files = Record<string, { data: string; mode: number }>;
+
+/** A job as its supervisor would perform it, with what a worker needs to make it its own. It names no remote. */
+export type Order = Assignment & {
+  id: string;
+  /** One supervisor's time on the run. */
+  sitting: string;
+  /** Folders of the supervisor's machine, which the job's paths may lie in. */
+  origin: { root: string; home: string; hidden: string[] };
+  /** Files of the user's checkout that the job names. */
+  checkout: Files;
+  /** The commit to put around those files, if they may need their neighbours. */
+  surroundings?: string | undefined;
+  overlay?: Files | undefined;
+};
+
+export type Event = { log: string; channel: string } | { progress: Parameters<JobContext['progress']>[0] };
+
+/** One worker's try at a job. A later try has a greater `at`. */
+export interface Take {
+  job: string;
+  at: number;
+  host: string;
+}
+
+/** Numbered within a take, because it is sent again until it is known to have arrived. */
+export interface Batch {
+  number: number;
+  events: Event[];
+}
+
+export type Call = { take: Take } & ({ batch: Batch } | { request: unknown });
+
+/** `unknown`: the supervisor is not waiting for that job, or not yet. `superseded`: another worker has it now. */
+export type CallReply = 'unknown' | 'superseded' | { reply?: unknown };
+
+export interface Delivery {
+  take: Take;
+  /** Whatever the supervisor may not have had yet. */
+  batches: Batch[];
+  result: TurnResult | Outcome[];
+  /** The commits that a turn left, by the refs that should keep them. */
+  refs: Record<string, string>;
+}
+
+/** The types of failure that a worker reports. Only `refused` ends a job; after the others it is offered again. */
+export const FAILURE = { refused: 'refused', unable: 'unable', returned: 'returned' } as const;
+
+/** Jobs are internal data, and a verdict must not depend on which worker gave it, so only equal versions meet. */
+export function jobQueue(remote: string, kind: Kind, label: string | undefined): string {
+  return ['proofrun', VERSION, remoteKey(remote), kind, ...(label ? [digest(label).slice(0, 16)] : [])].join('/');
+}
+
+export function callQueue(run: string): string {
+  return `proofrun/runs/${run}`;
+}
+
+export function remoteKey(remote: string): string {
+  return digest(remoteIdentity(remote)).slice(0, 16);
+}

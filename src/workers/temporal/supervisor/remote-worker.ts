@@ -1,0 +1,189 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { homedir } from 'node:os';
+import type { Objects } from '../../../git/objects.ts';
+import { Refusal } from '../../../text/refusal.ts';
+import type { CheckJob, Employer, JobContext, Outcome, TurnJob, TurnResult, Worker } from '../../job.ts';
+import { digest, placesOf } from '../../places.ts';
+import type { Fleet } from '../fleet.ts';
+import type { Patience } from '../git-remote.ts';
+import { FOREVER_MS, heartbeatMs } from '../lease.ts';
+import { pack, SHELF_LIFE_MS, unpack, type Parcel } from '../parcel.ts';
+import { FAILURE, jobQueue, type Assignment, type Delivery, type Order, type Take } from '../protocol.ts';
+import type { Server } from '../server.ts';
+import { Courier } from './courier.ts';
+import { Listener } from './listener.ts';
+import { Lookout } from './lookout.ts';
+import { withLuggage } from './luggage.ts';
+import { answerCalls, type Extension } from './switchboard.ts';
+
+/** A job that this many workers have lost may well be what ends them. */
+const MOST_TAKES = 10;
+const PRIORITY = { urgent: 2, background: 4 };
+
+/** Has a run's jobs performed by `proofrun worker`s, each as a Temporal activity. */
+export class RemoteWorker implements Worker {
+  readonly #server: Server;
+  readonly #fleet: Fleet;
+  readonly #objects: Objects;
+  readonly #run: Employer;
+  readonly #base: string | undefined;
+  readonly #courier: Courier;
+  readonly #lookout: Lookout;
+  readonly #sitting = randomUUID();
+  readonly #jobs = new Map<string, Extension>();
+  readonly #checksAsked = new Map<string, number>();
+  /** Turns of an earlier supervisor that this one has yet to ask for. */
+  readonly #orphans = new Set<string>();
+  readonly #said = new Set<string>();
+  /** Fires on `close`, or a while after a stop: workers get that long to hand in their work. */
+  readonly #over = new AbortController();
+
+  /** `base` is the user's own commit, which no agent has touched. */
+  constructor(server: Server, fleet: Fleet, objects: Objects, run: Employer, base: string | undefined) {
+    this.#server = server;
+    this.#fleet = fleet;
+    this.#objects = objects;
+    this.#run = run;
+    this.#base = base;
+    const { signal } = this.#over;
+    setMaxListeners(0, signal);
+    this.#courier = new Courier(objects, fleet.remote, run.id);
+    this.#lookout = new Lookout(server, fleet.remote, signal, (line) => this.#once(line) && run.banner(line));
+    run.signal.addEventListener('abort', () => setTimeout(() => this.#over.abort(), heartbeatMs()).unref());
+    for (const work of [answerCalls(server, run.id, this.#jobs, { signal }), this.#lookout.roll()]) {
+      work.catch((error: unknown) => signal.aborted || run.fail(error));
+    }
+  }
+
+  async turn(job: TurnJob, context: JobContext): Promise<TurnResult> {
+    const id = this.#turnId(job.ref ?? randomUUID());
+    this.#orphans.delete(id);
+    const { take, refs, ...delivery } = await this.#dispatch(id, { kind: 'turn', job }, context);
+    const result = delivery.result as TurnResult;
+    if (result.kind === 'setup-failed') return { ...result, evidence: { ...result.evidence, host: take.host } };
+    if (result.kind === 'unsaved') return { ...result, detail: `On ${take.host}: ${result.detail}` };
+    const patience = this.#patience(context, this.#over.signal);
+    const candidate = job.ref === null ? null : await this.#courier.collect(refs, job.ref, patience);
+    return { ...result, candidate, host: take.host };
+  }
+
+  async check(job: CheckJob, context: JobContext): Promise<Outcome[]> {
+    // By its tree, because a resumed run makes its commits anew. Asking twice must still mean running twice.
+    const { tree } = (await this.#objects.resolve(job.commit))!;
+    const key = digest(JSON.stringify([job.step, tree, job.checks, job.on, job.overlay])).slice(0, 24);
+    this.#checksAsked.set(key, (this.#checksAsked.get(key) ?? 0) + 1);
+    const id = `proofrun/${job.run}/check/${key}-${this.#checksAsked.get(key)}`;
+    const { take, result } = await this.#dispatch(id, { kind: 'check', job }, context);
+    return (result as Outcome[]).map((outcome) => ({ ...outcome, host: take.host }));
+  }
+
+  async isUnderWay(ref: string): Promise<boolean> {
+    const id = this.#turnId(ref);
+    const { state } = await this.#server.standing(id, { signal: this.#run.signal });
+    if (state !== 'over') this.#orphans.add(id);
+    return state !== 'over';
+  }
+
+  /** A worker keeps no workspace for a step, since the step's next turn may go to another. */
+  forget(): void {}
+
+  /** Workers outlive a supervisor, so there is nothing to end or to save. */
+  recover(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  async close(): Promise<void> {
+    const signal = AbortSignal.timeout(heartbeatMs());
+    await Promise.allSettled([...this.#orphans].map((id) => this.#server.cancel(id, { signal })));
+    this.#over.abort();
+    await this.#server.close();
+  }
+
+  #turnId(ref: string): string {
+    return `proofrun/${this.#run.id}/turn/${ref.split('/').slice(-2).join('/')}`;
+  }
+
+  async #dispatch(id: string, assignment: Assignment, context: JobContext): Promise<Delivery> {
+    const { job } = assignment;
+    const { root } = this.#objects.repo;
+    const origin = { root, home: homedir(), hidden: [this.#run.record.path(''), placesOf(this.#objects.repo).cache] };
+    const order: Order = { ...withLuggage(assignment, root, this.#base), id, sitting: this.#sitting, origin };
+    const listener = this.#listen(assignment, context);
+    const [untilStop, pastStop] = [this.#patience(context, context.signal), this.#patience(context, this.#over.signal)];
+    const done = new AbortController();
+    const cancel = () => void this.#server.cancel(id, pastStop).catch(() => {});
+    this.#jobs.set(id, { listener, relay: context.relay });
+    try {
+      await this.#courier.send(job.commit, untilStop);
+      const waiting = (action: string) => context.progress({ phase: 'waiting', action });
+      this.#lookout.watch(id, job.on, { signal: done.signal, waiting }).catch(() => {});
+      for (;;) {
+        context.signal.throwIfAborted();
+        await this.#offer(order, pastStop);
+        if (context.signal.aborted) cancel();
+        context.signal.addEventListener('abort', cancel);
+        const ending = await this.#server.ending(id, pastStop);
+        context.signal.removeEventListener('abort', cancel);
+        if (ending.kind === 'failed' && ending.type === FAILURE.refused) throw new Refusal(ending.message, { exit: 1 });
+        if (ending.kind === 'failed') continue;
+        const delivery = await unpack(this.#server, ending.result as Parcel<Delivery>, pastStop);
+        if (listener.admit(delivery.take)) for (const batch of delivery.batches) listener.hear(batch);
+        return delivery;
+      }
+    } catch (error) {
+      if (error instanceof Error && error.name === 'AbortError' && this.#over.signal.aborted) {
+        const line = `${job.step}: its worker did not confirm the stop, and may go on until the job's own time is up.`;
+        if (this.#once(line)) this.#run.banner(line);
+      }
+      throw error;
+    } finally {
+      done.abort();
+      this.#jobs.delete(id);
+    }
+  }
+
+  /** Does nothing if the job is already on its way, as after a resume. A turn that has ended is not taken again either. */
+  async #offer(order: Order, patience: Patience): Promise<void> {
+    const { id, kind, job } = order;
+    const options = {
+      id,
+      taskQueue: jobQueue(this.#fleet.remote, kind, job.on),
+      args: [await pack(this.#server, order, patience)],
+      summary: job.step.slice(0, 100),
+      heartbeatTimeout: heartbeatMs(),
+      // We offer it again, so this only clears away the jobs of a supervisor that is gone.
+      scheduleToStartTimeout: SHELF_LIFE_MS,
+      startToCloseTimeout: FOREVER_MS,
+      retry: { initialInterval: 100, backoffCoefficient: 1 },
+      idReusePolicy: kind === 'turn' ? ('ALLOW_DUPLICATE_FAILED_ONLY' as const) : ('ALLOW_DUPLICATE' as const),
+      priority: { priorityKey: PRIORITY['background' in job && job.background ? 'background' : 'urgent'] },
+    };
+    await this.#server.start(kind, options, patience);
+  }
+
+  #listen({ kind, job }: Assignment, context: JobContext): Listener {
+    let takes = 0;
+    return new Listener(context, ({ host }: Take, earlier: Take | undefined) => {
+      if (kind === 'turn') context.log('turn', `${earlier ? '\n' : ''}[on worker ${host}]\n`);
+      if (kind === 'turn' && job.ref !== null) this.#run.update(job.step, { host });
+      if (earlier)
+        this.#run.note(`${job.step}: a ${kind} moved from ${earlier.host} to ${host}, which costs no attempt.`);
+      if (++takes > MOST_TAKES)
+        this.#run.fail(new Refusal(`${MOST_TAKES} workers in a row lost a ${kind} of ${job.step}.`));
+    });
+  }
+
+  /** For waiting on the server or the git remote. */
+  #patience(context: JobContext, signal: AbortSignal): Patience {
+    const waiting = (what: string) => {
+      context.progress({ phase: 'waiting', action: what });
+      if (this.#once(what)) this.#run.note(`Jobs are ${what}`);
+    };
+    return { signal, waiting };
+  }
+
+  #once(line: string): boolean {
+    return !this.#said.has(line) && Boolean(this.#said.add(line));
+  }
+}

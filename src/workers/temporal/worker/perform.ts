@@ -1,0 +1,125 @@
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import { requireInstalled } from '../../../agents/resolve.ts';
+import { messageOf } from '../../../text/refusal.ts';
+import { removeFolder } from '../../files.ts';
+import type { CheckJob, JobContext, Outcome, Relay, TurnJob } from '../../job.ts';
+import { commitRef, type Patience } from '../git-remote.ts';
+import type { Lease } from '../lease.ts';
+import type { Delivery, Order } from '../protocol.ts';
+import type { Server } from '../server.ts';
+import { Feed } from './feed.ts';
+import { Line } from './line.ts';
+import { holdingLocks } from './locks.ts';
+import { Relocation } from './relocate.ts';
+import { writeFiles, type Tenancy } from './tenancy.ts';
+
+/** This worker lacks something that the job needs, and another may have it. */
+export class Unable extends Error {}
+
+/** No supervisor answers for the job. */
+export class Unattended extends Error {}
+
+/** What is the same for all of a worker's jobs. */
+export interface Equipment {
+  scratch: string;
+  /** Paths that no job may see. */
+  secrets: string[];
+  /** Why this machine has no sandbox. */
+  noSandbox: string | undefined;
+  withRelay: <T>(job: TurnJob, relay: Relay, scratch: string, work: (job: TurnJob) => Promise<T>) => Promise<T>;
+}
+
+interface Post extends Equipment {
+  server: Server;
+  lease: Lease;
+  tenancy: Tenancy;
+  /** Ends the job's commands. */
+  stop: AbortSignal;
+  /** Ends even the effort to hand in its work. */
+  abandon: AbortSignal;
+  say: (text: string) => void;
+}
+
+interface Shift extends Post {
+  line: Line;
+  feed: Feed;
+  context: JobContext;
+  patience: Patience;
+}
+
+/** Makes a job this machine's own, and gives it to the same LocalWorker that a run on one machine uses. */
+export async function perform(order: Order, post: Post): Promise<Delivery> {
+  const { server, lease, tenancy, stop: signal } = post;
+  const line = new Line(server, order.job.run, { job: order.id, at: lease.task.takenAt, host: server.identity });
+  const feed = new Feed((batch, ended) => line.tell(batch, ended));
+  const context = { signal, log: feed.log, progress: feed.progress, neighbours: () => `unknown to ${server.identity}` };
+  const patience = { signal, waiting: (action: string) => feed.progress({ phase: 'waiting', action }) };
+  const shift = { ...post, line, feed, context, patience };
+  try {
+    if (order.job.ground.policy.sandbox && post.noSandbox) throw new Unable(post.noSandbox);
+    await tenancy.receive(order, patience);
+    const here = new Relocation(order.origin, tenancy.objects.repo.root);
+    const ground = here.ground(order.job.ground, post.secrets);
+    const outcome =
+      order.kind === 'turn'
+        ? await turn({ ...order.job, ground, agent: here.agent(order.job.agent) }, shift)
+        : { result: await check({ ...order.job, ground }, order, shift), refs: {} };
+    return { ...outcome, take: line.take, batches: feed.end() };
+  } finally {
+    feed.end();
+  }
+}
+
+async function check(job: CheckJob, order: Order, shift: Shift): Promise<Outcome[]> {
+  const { server, lease, tenancy, context, patience } = shift;
+  const locks = { names: job.checks.flatMap(({ lock }) => lock ?? []), heartbeatMs: lease.task.heartbeatMs };
+  const overlay = order.overlay && mkdtempSync(join(shift.scratch, 'overlay-'));
+  try {
+    if (overlay) writeFiles(overlay, order.overlay!);
+    // The queue has already let urgent jobs go first.
+    const own = { ...job, overlay, background: false };
+    return await holdingLocks(server, locks, patience, (signal) => tenancy.local.check(own, { ...context, signal }));
+  } finally {
+    if (overlay) removeFolder(overlay);
+  }
+}
+
+async function turn(job: TurnJob, shift: Shift): Promise<Pick<Delivery, 'result' | 'refs'>> {
+  const { tenancy, line, context } = shift;
+  try {
+    requireInstalled(job.agent);
+  } catch (error) {
+    throw new Unable(messageOf(error));
+  }
+  await requireSupervisor(shift);
+  const relay: Relay = (request, signal) => line.ask(request, signal);
+  const result = await shift
+    .withRelay(job, relay, shift.scratch, (connected) => tenancy.local.turn(connected, context))
+    .finally(() => tenancy.local.forget(job.run, job.step));
+  if (result.kind !== 'taken' || job.ref === null) return { result, refs: {} };
+
+  const refs = { [job.ref]: result.candidate!.id };
+  if (result.notes.length > 0) {
+    const sideWork = await tenancy.objects.git(['for-each-ref', '--format=%(refname) %(objectname)', `${job.ref}-*`]);
+    for (const [, ref, commit] of sideWork.matchAll(/(\S+) (\S+)/g)) refs[ref!] = commit!;
+  }
+  const refspecs = Object.values(refs).map((commit) => `${commit}:${commitRef(job.run, commit)}`);
+  // Nobody will take a superseded turn's result, but a person may want what it had done.
+  const lost = shift.lease.lost.aborted && `${job.ref}-superseded-${shift.lease.task.attempt}`;
+  if (lost) refspecs.push(`+${refs[job.ref]}:${lost}`);
+  await tenancy.remote.push([...new Set(refspecs)], { ...shift.patience, signal: shift.abandon });
+  if (lost) shift.say(`Its work so far is kept on the remote, as ${lost}.`);
+  return { result, refs };
+}
+
+/** A turn costs money, so one that a dead supervisor left in the queue is not begun. */
+function requireSupervisor({ feed, lease, stop }: Shift): Promise<void> {
+  stop.throwIfAborted();
+  let timer: NodeJS.Timeout;
+  return new Promise<void>((resolve, reject) => {
+    timer = setTimeout(() => reject(new Unattended('its supervisor does not answer')), lease.task.heartbeatMs / 2);
+    stop.addEventListener('abort', () => reject(stop.reason as Error));
+    feed.flush().then(resolve, reject);
+  }).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,62 @@
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { tryLock, type Lock } from '../../../process/lock.ts';
+import { sandboxProblem } from '../../../process/sandbox.ts';
+import { mask } from '../../../process/secrets.ts';
+import { removeFolder } from '../../files.ts';
+import { placesOf } from '../../places.ts';
+import { reach, type Fleet } from '../fleet.ts';
+import { shownRemote } from '../git-remote.ts';
+import { remoteKey, VERSION } from '../protocol.ts';
+import { JobServer, type Service } from './serve.ts';
+
+export type Terms = Pick<Service, 'labels' | 'width' | 'withRelay' | 'say'> & { name: string | undefined };
+
+/** Performs a fleet's jobs until `signal` fires. */
+export async function work(fleet: Fleet, { name, ...terms }: Terms, signal: AbortSignal): Promise<void> {
+  const { address, remote } = fleet;
+  const server = await reach(fleet, process.cwd(), name);
+  const { cache } = placesOf({ root: remote, gitDir: remote });
+  const { scratch, held } = claimScratch(cache);
+  try {
+    const [secrets, noSandbox] = [withdrawCredentials(), await sandboxProblem()];
+    const mirror = join(cache, `mirror-${remoteKey(remote)}`);
+    const labels = terms.labels.length > 0 ? `, with the labels ${terms.labels.join(', ')}` : '';
+    if (noSandbox) terms.say(`warning: only jobs without a sandbox can run here. ${noSandbox}`);
+    terms.say(
+      `Worker ${server.identity} (proofrun ${VERSION}) is ready for jobs from ${address} for ${shownRemote(remote)}${labels}.`,
+    );
+    await new JobServer(server, { ...terms, remote, mirror, scratch, secrets, noSandbox }, signal).serve();
+  } finally {
+    await server.close();
+    removeFolder(scratch);
+    held.release();
+  }
+}
+
+/** Numbered, so that what a killed worker left is cleared away by the next. */
+function claimScratch(cache: string): { scratch: string; held: Lock } {
+  for (let number = 1; ; number++) {
+    const scratch = join(cache, 'workers', String(number));
+    const held = tryLock(`${scratch}.lock`);
+    if (!held) continue;
+    removeFolder(scratch);
+    mkdirSync(scratch);
+    return { scratch, held };
+  }
+}
+
+/**
+ * Whoever has Temporal's credentials can forge a result, so no job inherits them. Gives the files that hold some.
+ * They are read by now.
+ */
+function withdrawCredentials(): string[] {
+  const { env } = process;
+  // The secrets to mask are taken from the environment at the first call.
+  mask('');
+  const named = [env.TEMPORAL_CONFIG_FILE, env.TEMPORAL_TLS_CLIENT_KEY_PATH].flatMap((path) => path || []);
+  const folders = [env.XDG_CONFIG_HOME || join(homedir(), '.config'), join(homedir(), 'Library/Application Support')];
+  for (const name of Object.keys(env)) if (name.startsWith('TEMPORAL_')) delete env[name];
+  return [...named.map((path) => resolve(path)), ...folders.map((folder) => join(folder, 'temporalio'))];
+}
