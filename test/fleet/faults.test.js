@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { step } from '../support/plan.js';
-import { statuses } from '../support/project.js';
+import { statuses, writeFiles } from '../support/project.js';
 import { puppetFleet, QUICK, sharedServer } from './support.js';
 
 sharedServer();
@@ -49,7 +49,10 @@ test("a frozen worker's late result is refused", async ({ temporal }) => {
   first.child.kill('SIGCONT');
   await first.printed(/its result was refused/);
   await finish(current, 'current');
-  expectLandedOnce(repo, await run.done, 'current', 'b');
+  const ended = await run.done;
+  expectLandedOnce(repo, ended, 'current', 'b');
+  const shelved = `refs/proofrun/${ended.json.run}/one/1-superseded-1`;
+  expect(repo.git('--git-dir', repo.remote, 'show', `${shelved}:one`)).toBe('late');
 });
 
 test('a worker that is told to end hands in its work, and another goes on from it', async ({ temporal }) => {
@@ -126,4 +129,43 @@ test('the run waits for a server that restarts, and a turn outlives a short outa
   await repo.status(waitsFor(/waiting for the Temporal server/));
   await temporal.start();
   expectLandedOnce(repo, await run.done, 'kept', 'a');
+});
+
+test('the run goes on with a server that comes back with nothing', async ({ temporal }) => {
+  const { stage, ...repo } = await puppetFleet(temporal);
+  await repo.worker('a', ['-j', '1']);
+  const run = repo.startPlan(repo.flags);
+  const forgotten = await stage.next();
+  await temporal.kill();
+  temporal.forget();
+  await temporal.start();
+  await forgotten.gone;
+  await finish(await stage.next(), 'again');
+  expectLandedOnce(repo, await run.done, 'again', 'a');
+});
+
+test('a turn that a dead supervisor left in the queue is not begun', async ({ temporal }) => {
+  const { stage, ...repo } = await puppetFleet(temporal);
+  const run = repo.startPlan(repo.flags, { env: QUICK });
+  await repo.status(waitsFor(/no worker/));
+  run.child.kill('SIGKILL');
+  await run.done;
+  await (await repo.worker('a')).printed(/its supervisor does not answer/);
+
+  const resumed = repo.start(['resume', '--json']);
+  await finish(await stage.next(), 'once');
+  expectLandedOnce(repo, await resumed.done, 'once', 'a');
+});
+
+test('work that the remote rejects fails its step, and stays on the worker', async ({ temporal }) => {
+  const { stage, ...repo } = await puppetFleet(temporal);
+  await repo.worker('a');
+  const run = repo.startPlan(repo.flags);
+  const turn = await stage.next();
+  writeFiles(repo.remote, { 'hooks/pre-receive': '#!/bin/sh\necho it holds a secret\nexit 1\n' });
+  await finish(turn, 'precious');
+  const { status, reason, detail } = step((await run.done).json, 'one');
+  expect([status, reason, detail]).toEqual(['failed', 'workspace', expect.stringContaining('it holds a secret')]);
+  const [, mirror, ref] = /kept in (.*), as (.*)\.$/.exec(detail);
+  expect(repo.git('--git-dir', mirror, 'show', `${ref}:one`)).toBe('precious');
 });

@@ -163,3 +163,15 @@ test("a stash reaches the supervisor, and prune removes the run's refs from the 
   expect((await repo.run(['prune', '--days', '0', '--unmerged'])).stdout).toContain(`${refs.length - 2} on the remote`);
   expect(repo.remoteRefs()).toEqual(['refs/heads/main', 'refs/proofrun/of-a-colleague/commits/1']);
 });
+
+test("several workers can share the supervisor's machine and home", async ({ temporal }) => {
+  const ids = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const repo = fleetProject(temporal, {
+    plan: ids.map((id) => `- Write \`id: ${id}\` \`accept: test -f ${id}\``).join('\n'),
+    agent: { '*': 'touch $PROOFRUN_STEP' },
+  });
+  await Promise.all(['x', 'y', 'z'].map((name) => repo.worker(name, ['-j', '1'], { HOME: repo.home })));
+  const { json } = await repo.runPlan(repo.flags);
+  expect(json.steps.map(({ status }) => status)).toEqual(ids.map(() => 'proven'));
+  expect(repo.landedFiles(json)).toEqual(ids);
+});

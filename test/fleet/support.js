@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -55,6 +55,9 @@ async function temporalServer() {
     },
     async kill() {
       if (child.kill('SIGKILL')) await once(child, 'exit');
+    },
+    forget() {
+      for (const name of readdirSync(dir)) rmSync(join(dir, name), { recursive: true });
     },
     async remove() {
       await server.kill();

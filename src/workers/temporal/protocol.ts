@@ -27,8 +27,6 @@ export type Order = Assignment & {
   overlay?: Files | undefined;
 };
 
-export type Event = { log: string; channel: string } | { progress: Parameters<JobContext['progress']>[0] };
-
 /** One worker's try at a job. A later try has a greater `at`. */
 export interface Take {
   job: string;
@@ -39,7 +37,8 @@ export interface Take {
 /** Numbered within a take, because it is sent again until it is known to have arrived. */
 export interface Batch {
   number: number;
-  events: Event[];
+  logs: [channel: string, text: string][];
+  progress: Parameters<JobContext['progress']>[0] | undefined;
 }
 
 export type Call = { take: Take } & ({ batch: Batch } | { request: unknown });

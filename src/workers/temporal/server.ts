@@ -157,7 +157,7 @@ export class Server {
       const beat = () => this.#service.recordActivityTaskHeartbeat({ ...this.#caller, taskToken: token });
       return (await this.#once(beat)).cancelRequested ? 'cancelled' : 'heard';
     } catch (error) {
-      return codeOf(error) === GRPC.notFound ? 'lost' : 'unheard';
+      return isPassing(error) ? 'unheard' : 'lost';
     }
   }
 

@@ -1,3 +1,4 @@
+import type { Activity } from '../../../report/document.ts';
 import type { JobContext } from '../../job.ts';
 import type { Batch, Take } from '../protocol.ts';
 
@@ -7,9 +8,14 @@ export class Listener {
   readonly #onTake: (take: Take, earlier: Take | undefined) => void;
   #take: Take | undefined;
   #heard = -1;
+  /** What its worker last said that it was doing, and whether the step's row still shows that. */
+  #activity: Activity;
+  #isShown = false;
 
-  constructor(context: JobContext, onTake: (take: Take, earlier: Take | undefined) => void) {
+  /** `phase` is assumed until a worker says otherwise, which one that was joined late may never do. */
+  constructor(context: JobContext, phase: Activity['phase'], onTake: (take: Take, earlier: Take | undefined) => void) {
     this.#context = context;
+    this.#activity = { phase };
     this.#onTake = onTake;
   }
 
@@ -23,12 +29,25 @@ export class Listener {
     return true;
   }
 
-  hear({ number, events }: Batch): void {
+  hear({ number, logs, progress }: Batch): void {
     if (number <= this.#heard) return;
     this.#heard = number;
-    for (const event of events) {
-      if ('log' in event) this.#context.log(event.channel, event.log);
-      else this.#context.progress(event.progress);
-    }
+    for (const [channel, text] of logs) this.#context.log(channel, text);
+    if (!progress) return;
+    const { phase = this.#activity.phase, action, session } = progress;
+    if (progress.phase ?? action) this.#activity = { phase, action };
+    this.#isShown = true;
+    this.#context.progress({ ...this.#activity, session });
+  }
+
+  waiting(action: string): void {
+    this.#isShown = false;
+    this.#context.progress({ phase: 'waiting', action });
+  }
+
+  /** Takes back a `waiting`, since a quiet job would otherwise seem to wait until it ends. */
+  running(): void {
+    if (!this.#isShown) this.#context.progress(this.#activity);
+    this.#isShown = true;
   }
 }

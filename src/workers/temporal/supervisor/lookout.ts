@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Patience } from '../git-remote.ts';
 import { heartbeatMs } from '../lease.ts';
 import { FAILURE } from '../protocol.ts';
 import { callRoll, obstacle, refusals, type Member } from '../roll.ts';
 import type { Server, Standing } from '../server.ts';
+import type { Listener } from './listener.ts';
 
 const LOOK_MS = 2000;
 
@@ -23,16 +23,18 @@ export class Lookout {
     this.#announce = announce;
   }
 
-  /** Runs until `patience.signal` fires. */
-  async watch(id: string, label: string | undefined, patience: Patience): Promise<never> {
+  /** Runs until `signal` fires. */
+  async watch(id: string, label: string | undefined, listener: Listener, signal: AbortSignal): Promise<never> {
+    const patience = { signal, waiting: (what: string) => listener.waiting(what) };
     for (let pause = LOOK_MS; ;) {
-      await sleep(pause, undefined, { signal: patience.signal });
+      await sleep(pause, undefined, { signal });
       const standing = await this.#server.standing(id, patience);
       pause = standing.state === 'queued' ? LOOK_MS : Math.max(LOOK_MS, heartbeatMs() / 2);
+      if (standing.state === 'started') listener.running();
       if (standing.state !== 'queued') continue;
       const why = await this.#why(standing, label);
       // A worker may have taken it, and said so, since we asked.
-      if ((await this.#server.standing(id, patience)).state === 'queued') patience.waiting?.(why);
+      if ((await this.#server.standing(id, patience)).state === 'queued') listener.waiting(why);
     }
   }
 

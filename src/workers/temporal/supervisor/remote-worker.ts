@@ -63,7 +63,7 @@ export class RemoteWorker implements Worker {
     const result = delivery.result as TurnResult;
     if (result.kind === 'setup-failed') return { ...result, evidence: { ...result.evidence, host: take.host } };
     if (result.kind === 'unsaved') return { ...result, detail: `On ${take.host}: ${result.detail}` };
-    const patience = this.#patience(context, this.#over.signal);
+    const patience = this.#patience((action) => context.progress({ phase: 'waiting', action }), this.#over.signal);
     const candidate = job.ref === null ? null : await this.#courier.collect(refs, job.ref, patience);
     return { ...result, candidate, host: take.host };
   }
@@ -110,14 +110,14 @@ export class RemoteWorker implements Worker {
     const origin = { root, home: homedir(), hidden: [this.#run.record.path(''), placesOf(this.#objects.repo).cache] };
     const order: Order = { ...withLuggage(assignment, root, this.#base), id, sitting: this.#sitting, origin };
     const listener = this.#listen(assignment, context);
-    const [untilStop, pastStop] = [this.#patience(context, context.signal), this.#patience(context, this.#over.signal)];
+    const show = (what: string) => listener.waiting(what);
+    const [untilStop, pastStop] = [this.#patience(show, context.signal), this.#patience(show, this.#over.signal)];
     const done = new AbortController();
     const cancel = () => void this.#server.cancel(id, pastStop).catch(() => {});
     this.#jobs.set(id, { listener, relay: context.relay });
     try {
       await this.#courier.send(job.commit, untilStop);
-      const waiting = (action: string) => context.progress({ phase: 'waiting', action });
-      this.#lookout.watch(id, job.on, { signal: done.signal, waiting }).catch(() => {});
+      this.#lookout.watch(id, job.on, listener, done.signal).catch(() => {});
       for (;;) {
         context.signal.throwIfAborted();
         await this.#offer(order, pastStop);
@@ -164,7 +164,8 @@ export class RemoteWorker implements Worker {
 
   #listen({ kind, job }: Assignment, context: JobContext): Listener {
     let takes = 0;
-    return new Listener(context, ({ host }: Take, earlier: Take | undefined) => {
+    const phase = kind === 'check' ? 'checks' : job.ref === null ? 'review' : 'turn';
+    return new Listener(context, phase, ({ host }: Take, earlier: Take | undefined) => {
       if (kind === 'turn') context.log('turn', `${earlier ? '\n' : ''}[on worker ${host}]\n`);
       if (kind === 'turn' && job.ref !== null) this.#run.update(job.step, { host });
       if (earlier)
@@ -175,9 +176,9 @@ export class RemoteWorker implements Worker {
   }
 
   /** For waiting on the server or the git remote. */
-  #patience(context: JobContext, signal: AbortSignal): Patience {
+  #patience(show: (what: string) => void, signal: AbortSignal): Patience {
     const waiting = (what: string) => {
-      context.progress({ phase: 'waiting', action: what });
+      show(what);
       if (this.#once(what)) this.#run.note(`Jobs are ${what}`);
     };
     return { signal, waiting };

@@ -1,6 +1,6 @@
 import { Tail } from '../../../process/tail.ts';
 import type { JobContext } from '../../job.ts';
-import type { Batch, Event } from '../protocol.ts';
+import type { Batch } from '../protocol.ts';
 
 /** Most checks that end sooner than this cost no call at all. */
 const PACE_MS = 500;
@@ -15,9 +15,10 @@ export class Feed {
   readonly #channels = new Map<string, { bytes: number; overflow?: { tail: Tail; bytes: number } }>();
   #logs = new Map<string, string>();
   /** Only the latest counts. */
-  #progress: Parameters<JobContext['progress']>[0] | undefined;
+  #progress: Batch['progress'];
   #batches = 0;
   #unconfirmed: Batch | undefined;
+  #sent = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(send: (batch: Batch, signal: AbortSignal) => Promise<void>) {
@@ -44,13 +45,16 @@ export class Feed {
   };
 
   /** Sends what there is now, and resolves once the supervisor has it. */
-  async flush(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    this.#unconfirmed = this.#cut();
-    await this.#send(this.#unconfirmed, this.#ended.signal);
-    this.#unconfirmed = undefined;
-    if (this.#logs.size > 0 || this.#progress) this.#schedule();
+  flush(): Promise<void> {
+    return (this.#sent = this.#sent.then(async () => {
+      this.#ended.signal.throwIfAborted();
+      clearTimeout(this.#timer);
+      this.#timer = undefined;
+      this.#unconfirmed = this.#cut();
+      await this.#send(this.#unconfirmed, this.#ended.signal);
+      this.#unconfirmed = undefined;
+      if (this.#logs.size > 0 || this.#progress) this.#schedule();
+    }));
   }
 
   /** Gives whatever may not have arrived. */
@@ -76,10 +80,9 @@ export class Feed {
   }
 
   #cut(): Batch {
-    const events: Event[] = [...this.#logs].map(([channel, log]) => ({ channel, log }));
-    if (this.#progress) events.push({ progress: this.#progress });
+    const batch = { number: this.#batches++, logs: [...this.#logs], progress: this.#progress };
     this.#logs = new Map();
     this.#progress = undefined;
-    return { number: this.#batches++, events };
+    return batch;
   }
 }

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { requireInstalled } from '../../../agents/resolve.ts';
-import { messageOf } from '../../../text/refusal.ts';
+import { messageOf, Refusal } from '../../../text/refusal.ts';
 import { removeFolder } from '../../files.ts';
 import type { CheckJob, JobContext, Outcome, Relay, TurnJob } from '../../job.ts';
 import { commitRef, type Patience } from '../git-remote.ts';
@@ -38,7 +38,6 @@ interface Post extends Equipment {
   stop: AbortSignal;
   /** Ends even the effort to hand in its work. */
   abandon: AbortSignal;
-  say: (text: string) => void;
 }
 
 interface Shift extends Post {
@@ -105,11 +104,14 @@ async function turn(job: TurnJob, shift: Shift): Promise<Pick<Delivery, 'result'
     for (const [, ref, commit] of sideWork.matchAll(/(\S+) (\S+)/g)) refs[ref!] = commit!;
   }
   const refspecs = Object.values(refs).map((commit) => `${commit}:${commitRef(job.run, commit)}`);
-  // Nobody will take a superseded turn's result, but a person may want what it had done.
-  const lost = shift.lease.lost.aborted && `${job.ref}-superseded-${shift.lease.task.attempt}`;
-  if (lost) refspecs.push(`+${refs[job.ref]}:${lost}`);
-  await tenancy.remote.push([...new Set(refspecs)], { ...shift.patience, signal: shift.abandon });
-  if (lost) shift.say(`Its work so far is kept on the remote, as ${lost}.`);
+  try {
+    await tenancy.remote.push([...new Set(refspecs)], { ...shift.patience, signal: shift.abandon });
+  } catch (error) {
+    // Perhaps for what this commit holds, such as a secret or a huge file, so the other steps go on.
+    if (!(error instanceof Refusal)) throw error;
+    const detail = `${error.message}\nIts work is kept in ${tenancy.objects.repo.gitDir}, as ${job.ref}.`;
+    return { result: { kind: 'unsaved', reply: result.reply, detail }, refs: {} };
+  }
   return { result, refs };
 }
 

@@ -1,9 +1,9 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { messageOf, Refusal } from '../../../text/refusal.ts';
-import type { Patience } from '../git-remote.ts';
+import { GitRemote, type Patience } from '../git-remote.ts';
 import { heartbeatMs, Lease } from '../lease.ts';
 import { pack, unpack, type Parcel } from '../parcel.ts';
-import { FAILURE, jobQueue, remoteKey, VERSION, type Kind, type Order } from '../protocol.ts';
+import { FAILURE, jobQueue, remoteKey, VERSION, type Delivery, type Kind, type Order } from '../protocol.ts';
 import { answerRoll } from '../roll.ts';
 import type { Answer, Server } from '../server.ts';
 import { perform, Unable, Unattended, type Equipment } from './perform.ts';
@@ -92,13 +92,15 @@ export class JobServer {
     const say = (text: string) => this.#service.say(`${subject}: ${text}`);
     this.#busy[kind]++;
     let answer: Answer;
+    let work: Delivery['refs'] = {};
     try {
       const order = await unpack(server, lease.task.input as Parcel<Order>, { signal: stop.signal });
       subject = `${order.job.run} ${order.job.step} (${kind})`;
       say('started');
       const delivery = await this.#housed(order.sitting, (tenancy) =>
-        perform(order, { ...this.#service, server, lease, tenancy, stop: stop.signal, abandon, say }),
+        perform(order, { ...this.#service, server, lease, tenancy, stop: stop.signal, abandon }),
       );
+      work = delivery.refs;
       answer = { kind: 'done', result: await pack(server, delivery, { signal: abandon }) };
     } catch (error) {
       answer = this.#answerTo(error, lease);
@@ -107,8 +109,20 @@ export class JobServer {
     this.#events.emit(kind);
     const isAccepted = await lease.answer(answer, abandon);
     this.#stop.signal.removeEventListener('abort', end);
-    if (!isAccepted) say("its result was refused, because the job is no longer this worker's");
-    else say(answer.kind === 'failed' ? `${answer.type}: ${answer.message}` : answer.kind);
+    if (isAccepted) return say(answer.kind === 'failed' ? `${answer.type}: ${answer.message}` : answer.kind);
+    say(`its result was refused, because the job is no longer this worker's${await this.#shelve(work, lease)}`);
+  }
+
+  /** Nobody will take a superseded turn's result, but a person may want what it had done. Says where that is. */
+  async #shelve(work: Delivery['refs'], { task }: Lease): Promise<string> {
+    const [ref, commit] = Object.entries(work)[0] ?? [];
+    if (ref === undefined) return '';
+    const { remote, mirror } = this.#service;
+    const name = `${ref}-superseded-${task.attempt}`;
+    return new GitRemote(remote, mirror).push([`+${commit}:${name}`], { signal: this.#abandon.signal }).then(
+      () => `. Its work is on the remote, as ${name}`,
+      () => `. Its work is in ${mirror}, as ${commit}`,
+    );
   }
 
   #answerTo(error: unknown, lease: Lease): Answer {
