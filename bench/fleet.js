@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { repository, scratch } from './support/repository.js';
 
 const STEPS = 64;
-const WAIT_SECONDS = Number(process.env.FLEET_WAIT_SECONDS ?? 10);
+const WAIT_SECONDS = Number(process.env.FLEET_WAIT_SECONDS ?? 5);
 
 /** The server, the supervisor and every worker share this machine's cores, which a real fleet would not. */
 export async function bench() {

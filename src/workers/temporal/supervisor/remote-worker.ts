@@ -85,7 +85,7 @@ export class RemoteWorker implements Worker {
     return state !== 'over';
   }
 
-  /** A worker keeps no workspace for a step, since the step's next turn may go to another. */
+  /** Each worker decides for itself how long it keeps a step's workspace. */
   forget(): void {}
 
   /** Workers outlive a supervisor, so there is nothing to end or to save. */

@@ -93,9 +93,7 @@ async function turn(job: TurnJob, shift: Shift): Promise<Pick<Delivery, 'result'
   }
   await requireSupervisor(shift);
   const relay: Relay = (request, signal) => line.ask(request, signal);
-  const result = await shift
-    .withRelay(job, relay, shift.scratch, (connected) => tenancy.local.turn(connected, context))
-    .finally(() => tenancy.local.forget(job.run, job.step));
+  const result = await shift.withRelay(job, relay, shift.scratch, (connected) => tenancy.turn(connected, context));
   if (result.kind !== 'taken' || job.ref === null) return { result, refs: {} };
 
   const refs = { [job.ref]: result.candidate!.id };

@@ -5,6 +5,7 @@ import { Objects } from '../../../git/objects.ts';
 import { NO_SETTINGS } from '../../../git/worktree.ts';
 import { lock } from '../../../process/lock.ts';
 import { removeFolder } from '../../files.ts';
+import type { JobContext, TurnJob, TurnResult } from '../../job.ts';
 import { LocalWorker } from '../../local.ts';
 import { commitRef, GitRemote, type Patience } from '../git-remote.ts';
 import type { Files, Order } from '../protocol.ts';
@@ -26,9 +27,12 @@ export class Tenancy {
   readonly #premises: Premises;
   readonly #commits = new Set<string>();
   readonly #placed = new Set<string>();
+  /** The steps that have a workspace here and no turn in it. */
+  readonly #away = new Set<string>();
+  #turns = 0;
   #isOpen = false;
   #isSurrounded = false;
-  #turn: Promise<unknown> = Promise.resolve();
+  #receiving: Promise<unknown> = Promise.resolve();
 
   constructor(premises: Premises) {
     const root = mkdtempSync(join(premises.scratch, 'checkout-'));
@@ -41,9 +45,27 @@ export class Tenancy {
 
   /** Gets the job's commit and puts its files in place, for one job at a time. */
   receive(order: Order, patience: Patience): Promise<void> {
-    const received = this.#turn.then(() => this.#receive(order, patience));
-    this.#turn = received.catch(() => {});
+    const received = this.#receiving.then(() => this.#receive(order, patience));
+    this.#receiving = received.catch(() => {});
     return received;
+  }
+
+  /**
+   * A step's next turn should find its workspace, where its conversation resumes. Nobody tells us that a step is over,
+   * so the one that has been away longest gives its workspace up, rather than have more than `width` made.
+   */
+  async turn(job: TurnJob, context: JobContext): Promise<TurnResult> {
+    const [longestAway] = this.#away;
+    const isNew = !this.#away.delete(job.step);
+    if (isNew && longestAway !== undefined && this.#away.size + this.#turns >= this.#premises.width) {
+      this.#away.delete(longestAway);
+      this.local.forget(job.run, longestAway);
+    }
+    this.#turns++;
+    return this.local.turn(job, context).finally(() => {
+      this.#turns--;
+      this.#away.add(job.step);
+    });
   }
 
   async close(): Promise<void> {
