@@ -7,7 +7,7 @@ export async function buildBoard() {
     outdir: 'dist/board',
     bundle: true,
     minify: true,
-    target: ['chrome120', 'firefox120', 'safari17'],
+    target: ['chrome123', 'firefox120', 'safari17.5'],
     alias: { 'node:util': './src/board/page/node-util.ts' },
     logLevel: 'warning',
   });

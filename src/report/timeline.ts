@@ -19,7 +19,8 @@ export interface Lane {
 
 /** `changes` are in order. Each lasts until its step's next one, or else to the end of the report. */
 export function spansOf(report: Report, changes: PhaseRow[]): Span[] {
-  const end = Date.parse(report.startedAt) + report.ms;
+  if (changes.length === 0) return wholeSteps(report);
+  const end = endOfRun(report);
   const spans: Span[] = [];
   const open = new Map<string, Span>();
   for (const { step, phase, at } of changes) {
@@ -31,14 +32,20 @@ export function spansOf(report: Report, changes: PhaseRow[]): Span[] {
     open.set(step, span);
     spans.push(span);
   }
-  // A saved report has no phases, but it says when each step started and how long it took.
-  const known = new Set(spans.map(({ step }) => step));
-  for (const { id, startedAt, ms, cached, carriedFrom, status } of allSteps(report)) {
-    const from = Date.parse(startedAt ?? '');
-    if (known.has(id) || cached || carriedFrom || !(from <= end)) continue;
-    spans.push({ step: id, phase: 'running', from, to: status === 'running' ? end : from + ms });
-  }
   return spans;
+}
+
+/** A saved report has no phases, but it says when each step started and how long it took. */
+function wholeSteps(report: Report): Span[] {
+  return allSteps(report).flatMap(({ id, startedAt, ms, cached, carriedFrom, status }): Span[] => {
+    const from = Date.parse(startedAt ?? '');
+    if (cached || carriedFrom || !(from <= endOfRun(report))) return [];
+    return [{ step: id, phase: 'running', from, to: status === 'running' ? endOfRun(report) : from + ms }];
+  });
+}
+
+function endOfRun({ startedAt, ms }: Report): number {
+  return Date.parse(startedAt) + ms;
 }
 
 /** What each step comes after. The closing step comes after every step that nothing else does. */
@@ -78,7 +85,10 @@ export function lanesOf(report: Report, spans: Span[]): Lane[] {
     .map((step) => {
       const holdup = holdupOf(step.id);
       const ready = holdup === undefined ? Date.parse(report.startedAt) : endOf(holdup);
-      return { step, spans: withWaits(own.get(step.id)!, ready), critical: critical.has(step.id) };
+      const lane = withWaits(own.get(step.id)!, ready);
+      if (step.status === 'held')
+        lane.push({ step: step.id, phase: 'waiting', from: endOf(step.id), to: endOfRun(report) });
+      return { step, spans: lane, critical: critical.has(step.id) };
     });
 }
 

@@ -58,8 +58,13 @@ function Row({ run }: { run: RunSummary }) {
           <Prose text={oneLine(run.title) || run.kind} />
         </b>
         <small>
-          {run.kind} · {run.run}
-          {qualifiers.length > 0 && <em> · {oneLine(qualifiers.join(' · '))}</em>}
+          {run.title === run.kind ? run.run : `${run.kind} ${run.run}`}
+          {qualifiers.length > 0 && (
+            <em>
+              {' '}
+              · <Prose text={oneLine(qualifiers.join(' · '))} />
+            </em>
+          )}
         </small>
       </span>
       <span class="tally">

@@ -7,9 +7,10 @@ import { roundTime, tickLabel } from '../ticks.ts';
 /** A column for each run that covered the whole tier. Like `doctor`, it holds the summed gate time to the budget. */
 export function TierChart({ name, budget, runs }: GatesView['tiers'][number]) {
   const limit = budget?.budgetMs ?? null;
-  const highest = Math.max(1, limit ?? 0, ...runs.flatMap(({ ms, wallMs }) => [ms, wallMs ?? 0])) * 1.08;
+  const highest = Math.max(1, limit ?? 0, ...runs.map(({ ms }) => ms)) * 1.08;
   const tick = roundTime(highest / 4);
   const height = (ms: number) => `${(ms / highest) * 100}%`;
+  const isOver = ({ ms }: { ms: number }) => limit !== null && ms > limit;
   const summary =
     budget?.state === 'report'
       ? `${budget.over} of the last ${count(budget.runs, 'run')} over budget · median ${formatDuration(budget.medianMs!)}`
@@ -31,13 +32,12 @@ export function TierChart({ name, budget, runs }: GatesView['tiers'][number]) {
                 <small>{tickLabel(index * tick)}</small>
               </span>
             ))}
-            {runs.map(({ run, ms, wallMs }, index) => {
-              const over = limit !== null && ms > limit;
+            {runs.map(({ run, ms }, index) => {
+              const over = isOver({ ms });
               const label = `${run}: ${formatDuration(ms)}${over ? ', over budget' : ''}`;
               return (
                 <a href={href('runs', run)} title={label} aria-label={label} tabIndex={index === 0 ? 0 : -1}>
                   <i class={over ? 'over' : ''} style={{ height: height(ms) }} />
-                  {wallMs !== null && <i class="wall" style={{ bottom: height(wallMs) }} />}
                 </a>
               );
             })}
@@ -51,9 +51,11 @@ export function TierChart({ name, budget, runs }: GatesView['tiers'][number]) {
             <span>
               <i class="phase-checks" /> summed gate time
             </span>
-            <span>
-              <i class="wall" /> wall clock
-            </span>
+            {runs.some(isOver) && (
+              <span>
+                <i class="over" /> over budget
+              </span>
+            )}
             <span class="end">{count(runs.length, 'run')}, oldest first</span>
           </p>
         </>

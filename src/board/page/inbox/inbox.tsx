@@ -76,11 +76,23 @@ function OfRun({ inbox }: { inbox: RunInbox }) {
   );
 }
 
+const DEEDS: Record<Entry['kind'], string> = {
+  message: 'wrote to',
+  question: 'asked',
+  decision: 'decided',
+  step: 'added a step',
+  stop: '',
+  skip: '',
+  refusal: 'was refused',
+};
+
 /** Who spoke comes from the bus's identity, so a step that is called "human" is still shown as an agent. */
 function Said({ entry, unread }: { entry: Entry; unread: boolean }) {
   const { identity, from, to, step, kind, text, note, at, receipts = [] } = entry;
   const who = identity === 'human' ? 'You' : identity === 'agent' ? `The agent of ${from}` : from;
-  const what = kind === 'message' ? `to ${to === 'human' ? 'you' : to}` : [kind, step].filter(Boolean).join(' on ');
+  const what = [DEEDS[kind], to === 'human' ? 'you' : to, step !== from && step && `about ${step}`]
+    .filter(Boolean)
+    .join(' ');
   const receipt = receipts.every(({ readAt }) => readAt)
     ? 'read'
     : receipts.every(({ deliveredAt }) => deliveredAt)

@@ -1,7 +1,7 @@
 // Where the graph's steps and links go. It runs left to right, and wraps like text where the page ends.
 import { Graph, layout, type Point } from '@dagrejs/dagre';
 
-export interface Measures {
+interface Measures {
   width: number;
   height: number;
   /** Between one column and the next. */
@@ -18,14 +18,14 @@ export interface Block {
   height: number;
 }
 
-export interface Link {
+interface Link {
   from: Block;
   to: Block;
   /** Its height in each column that it passes, by the column's centre. */
   heights: Map<number, number>;
 }
 
-export interface Band {
+interface Band {
   blocks: Block[];
   paths: { link: Link; d: string }[];
   left: number;
@@ -62,11 +62,7 @@ export function place(parents: Map<string, string[]>, node: Measures, mostColumn
 function gather(parents: Map<string, string[]>, node: Measures, mostColumns: number): Block[] {
   const children = new Map([...parents.keys()].map((id) => [id, [] as string[]]));
   for (const [id, list] of parents) for (const parent of list) children.get(parent)!.push(id);
-  const alike = new Map<string, string[]>();
-  for (const [id, list] of parents) {
-    const key = JSON.stringify([list.toSorted(), children.get(id)]);
-    alike.set(key, [...(alike.get(key) ?? []), id]);
-  }
+  const alike = Map.groupBy(parents.keys(), (id) => JSON.stringify([parents.get(id)!.toSorted(), children.get(id)]));
   return [...alike.values()]
     .flatMap((steps) => (steps.length < SMALLEST_CROWD ? steps.map((id) => [id]) : [steps]))
     .map((steps) => {
@@ -77,13 +73,18 @@ function gather(parents: Map<string, string[]>, node: Measures, mostColumns: num
     });
 }
 
+/** How many links lie before each node at most. A cycle, which only an edited report has, is cut. */
+export function depthsOf<Node>(sources: Map<Node, Node[]>): (node: Node) => number {
+  const depths = new Map<Node, number>();
+  return function depthOf(node): number {
+    if (!depths.has(node)) depths.set(node, 0).set(node, Math.max(-1, ...sources.get(node)!.map(depthOf)) + 1);
+    return depths.get(node)!;
+  };
+}
+
 /** Each block's nearest link, and then the shortest of the rest. */
 function affordable(sources: Map<Block, Block[]>): { links: Link[]; undrawn: number } {
-  const depths = new Map<Block, number>();
-  const depthOf = (block: Block): number => {
-    if (!depths.has(block)) depths.set(block, 0).set(block, Math.max(-1, ...sources.get(block)!.map(depthOf)) + 1);
-    return depths.get(block)!;
-  };
+  const depthOf = depthsOf(sources);
   const all = [...sources].flatMap(([to, list]) =>
     list
       .filter((from) => depthOf(from) < depthOf(to))

@@ -8,8 +8,6 @@ import { Badge, Prose, Section, Some } from '../parts.tsx';
 import { stepHref } from '../route.ts';
 import { Patch } from '../step/patch.tsx';
 
-const LAST_LINES = 8;
-
 /** An agent can ask a question while its step still runs, which only the inbox knows. */
 export function needsOf(report: Report, inbox: RunInbox | undefined): StepReport[] {
   const asking = new Set(inbox?.decisions.map(({ step }) => step));
@@ -33,7 +31,9 @@ export function Needs({ report, inbox }: { report: Report; inbox: RunInbox | und
               <code>{oneLine(check.command)}</code> {ending(check)}
             </figcaption>
             {check.output?.trim() && (
-              <pre class="output">{outputText(check.output).trimEnd().split('\n').slice(-LAST_LINES).join('\n')}</pre>
+              <pre class="output tail" tabIndex={0}>
+                {outputText(check.output).trimEnd()}
+              </pre>
             )}
           </figure>
         ))}

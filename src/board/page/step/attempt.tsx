@@ -13,7 +13,11 @@ export function AttemptCard({ attempt, owner, newest }: { attempt: Attempt; owne
     );
   return (
     <article class="card attempt" aria-label={`Attempt ${number}`}>
-      {(turns.length > 0 || number > 1) && <h3>Attempt {number}</h3>}
+      {(turns.length > 0 || number > 1) && (
+        <h3>
+          Attempt {number} {!newest && <span class="tag">superseded</span>}
+        </h3>
+      )}
       {of('work')}
       <Trials trials={trials} owner={owner} open={newest} />
       {of('review')}
@@ -58,7 +62,7 @@ export function Trials({ trials, owner, open }: { trials: Trial[]; owner: Owner 
           <>
             <Mark status={status === 'passed' ? 'passed' : 'failed'} />
             <span class="clipped">
-              {name !== command && <b>{oneLine(name)} </b>}
+              {name !== command && <b class="gate">{oneLine(name)}</b>}
               <code>{oneLine(command)}</code>
             </span>
             <span class="quiet end">{ending({ ...evidence, on: 'working' }) + (cached ? ', reused' : '')}</span>
