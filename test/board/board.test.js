@@ -63,7 +63,7 @@ test('changed tests are approved with their diff in view', async (context) => {
 
 test('a live run is followed, answered, written to and stopped, with no reload', async (context) => {
   const stage = await puppets();
-  const plan = '# Live\n\n1. One `id: a` `accept: test -f a`\n2. Two `id: b`\n';
+  const plan = '# Live\n\n1. One `id: a` `accept: test -f a`\n2. Two `id: b` `accept: test -f b`\n';
   const repo = planProject({ plan, command: stage.argv(), writable: [stage.dir] });
   const page = await visit(context, (await startBoard(repo)).url);
   await page.getByText('no runs yet').waitFor();

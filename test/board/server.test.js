@@ -20,7 +20,7 @@ const post = (url, body, headers) => fetch(url, { method: 'POST', body: JSON.str
 const APPROVE = { id: 'd1', choice: 'approve' };
 
 async function heldRun() {
-  const repo = planProject({ plan: '1. Migrate `id: a` [approval]\n', agent: { a: 'touch a' } });
+  const repo = planProject({ plan: '1. Migrate `id: a` `accept: test -f a` [approval]\n', agent: { a: 'touch a' } });
   const { run } = (await repo.runPlan(['--no-wait'])).json;
   const open = async () => (await repo.run(['inbox', '--json'])).json.decisions.length;
   return { repo, run, open };

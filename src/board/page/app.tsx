@@ -32,7 +32,7 @@ export function Board({ facts }: { facts: BoardFacts }) {
         {[...views.keys()].map((name) => (
           <a href={href(name)} aria-current={name === place ? 'page' : undefined}>
             {name[0]!.toUpperCase() + name.slice(1)}
-            {name === 'inbox' && waiting > 0 && <span class="count">{waiting}</span>}
+            {name === 'inbox' && waiting > 0 && [' ', <span class="count">{waiting}</span>]}
           </a>
         ))}
       </nav>

@@ -62,7 +62,11 @@ export function place(parents: Map<string, string[]>, node: Measures, mostColumn
 function gather(parents: Map<string, string[]>, node: Measures, mostColumns: number): Block[] {
   const children = new Map([...parents.keys()].map((id) => [id, [] as string[]]));
   for (const [id, list] of parents) for (const parent of list) children.get(parent)!.push(id);
-  const alike = Map.groupBy(parents.keys(), (id) => JSON.stringify([parents.get(id)!.toSorted(), children.get(id)]));
+  const alike = new Map<string, string[]>();
+  for (const [id, list] of parents) {
+    const key = JSON.stringify([list.toSorted(), children.get(id)]);
+    alike.set(key, [...(alike.get(key) ?? []), id]);
+  }
   return [...alike.values()]
     .flatMap((steps) => (steps.length < SMALLEST_CROWD ? steps.map((id) => [id]) : [steps]))
     .map((steps) => {
