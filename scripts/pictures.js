@@ -69,7 +69,8 @@ async function pictureBoard(browser) {
 }
 
 mkdirSync(images, { recursive: true });
-const browser = await launchChromium(home);
+// Grey edges on letters suit any screen, and compress better.
+const browser = await launchChromium(home, ['--disable-lcd-text']);
 try {
   const page = await browser.newPage();
   await page.setContent(asHtml(runDemo()));

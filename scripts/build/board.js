@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 /** One script and one style sheet, which src/board/html.ts puts inside the page. */
@@ -8,7 +9,7 @@ export async function buildBoard() {
     bundle: true,
     minify: true,
     target: ['chrome123', 'firefox120', 'safari17.5'],
-    alias: { 'node:util': './src/board/page/node-util.ts' },
+    alias: { 'node:util': fileURLToPath(import.meta.resolve('../../src/board/page/node-util.ts')) },
     logLevel: 'warning',
   });
 }

@@ -99,16 +99,24 @@ function withWaits(spans: Span[], ready: number): Span[] {
   });
 }
 
-const SHORTEST_LULL_MS = 60_000;
-
-/** The stretches in which nothing ran that would crowd out the rest, such as a night spent waiting for an answer. */
-export function lullsOf(spans: Span[], start: number): { from: number; to: number }[] {
+/** The stretches in which no step was at work, and the time in which some was. */
+export function idleness(spans: Span[]): { gaps: { from: number; to: number }[]; busyMs: number } {
+  const sorted = spans.toSorted((a, b) => a.from - b.from);
   const gaps = [];
-  let [reached, busy] = [start, 0];
-  for (const { from, to } of spans.filter(({ phase }) => phase !== 'waiting').sort((a, b) => a.from - b.from)) {
+  let [reached, busyMs] = [sorted[0]?.from ?? 0, 0];
+  for (const { from, to } of sorted.filter(({ phase }) => phase !== 'waiting')) {
     if (from > reached) gaps.push({ from: reached, to: from });
-    busy += Math.max(0, to - Math.max(from, reached));
+    busyMs += Math.max(0, to - Math.max(from, reached));
     reached = Math.max(reached, to);
   }
-  return gaps.filter(({ from, to }) => to - from > Math.max(SHORTEST_LULL_MS, busy / 2));
+  const end = spans.reduce((most, { to }) => Math.max(most, to), reached);
+  return { gaps: end > reached ? [...gaps, { from: reached, to: end }] : gaps, busyMs };
+}
+
+const SHORTEST_LULL_MS = 60_000;
+
+/** The idle stretches that would crowd out the rest, such as a night spent waiting for an answer. */
+export function lullsOf(spans: Span[]): { from: number; to: number }[] {
+  const { gaps, busyMs } = idleness(spans);
+  return gaps.filter(({ from, to }) => to - from > Math.max(SHORTEST_LULL_MS, busyMs / 2));
 }

@@ -7,6 +7,6 @@ export const CHROMIUM = process.env.PATH.split(delimiter)
   .find((path) => existsSync(path));
 
 /** Whatever the browser writes goes under `home`. */
-export function launchChromium(home) {
-  return chromium.launch({ executablePath: CHROMIUM, env: { PATH: process.env.PATH, HOME: home } });
+export function launchChromium(home, args) {
+  return chromium.launch({ executablePath: CHROMIUM, args, env: { PATH: process.env.PATH, HOME: home } });
 }

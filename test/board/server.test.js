@@ -86,14 +86,10 @@ test('the command refuses a bad port, a busy one and an unknown run, and links t
   const { repo, run } = await heldRun();
   const board = await startBoard(repo, { args: [run.slice(0, -1)] });
   expect(new URL(board.url).hash).toBe(`#/runs/${run}`);
-  const refusals = [
-    [['--port', '70000'], 'Give a number up to 65535'],
-    [['--port', new URL(board.url).port], 'cannot listen on port'],
-    [['nope'], 'there is no run "nope"'],
-  ];
-  for (const [args, message] of refusals) {
-    expect(await repo.run(['board', ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
-  }
+  const refusal = (message) => ({ code: 2, stderr: expect.stringContaining(message) });
+  expect(await repo.run(['board', '--port', '70000'])).toMatchObject(refusal('Give a number up to 65535'));
+  expect(await repo.run(['board', '--port', new URL(board.url).port])).toMatchObject(refusal('cannot listen on port'));
+  expect(await repo.run(['board', 'nope'])).toMatchObject(refusal('there is no run "nope"'));
 });
 
 test('a run whose process is killed is not served as running', async () => {

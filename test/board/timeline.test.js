@@ -49,7 +49,8 @@ test('a night with nothing running is a lull, and a pause is not', () => {
   const hour = 3_600_000;
   const span = (phase, from, to) => ({ step: 'a', phase, from: from * hour, to: to * hour });
   const spans = [span('turn', 0, 1), span('turn', 1.25, 2), span('waiting', 2, 10), span('checks', 10, 11)];
-  expect(lullsOf(spans, 0)).toEqual([{ from: 2 * hour, to: 10 * hour }]);
+  expect(lullsOf(spans)).toEqual([{ from: 2 * hour, to: 10 * hour }]);
+  expect(lullsOf(spans.slice(0, 3))).toEqual([{ from: 2 * hour, to: 10 * hour }]);
 });
 
 test('any graph is laid out with each step once, nothing overlapping and no band too wide', () => {

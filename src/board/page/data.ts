@@ -54,6 +54,9 @@ export interface Loaded<T> {
   error?: string | undefined;
 }
 
+/** A large view is drawn less often, which leaves the page free for its reader: 500 steps about once a second. */
+const CHARACTERS_A_MS = 500;
+
 /** What is at `url`, kept fresh if `live`. It is never what was at an earlier `url`. */
 export function useData<T>(url: string | undefined, live = true): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { url?: string }>({});
@@ -74,6 +77,7 @@ export function useData<T>(url: string | undefined, live = true): Loaded<T> {
           last = '';
           if (!gone) setState((old) => ({ ...(old.url === url && old), url, error: messageOf(error) }));
         }
+        await new Promise((rested) => setTimeout(rested, last.length / CHARACTERS_A_MS));
       }
       busy = false;
     };

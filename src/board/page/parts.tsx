@@ -21,7 +21,7 @@ export const STATUSES = [
 ] as const satisfies Status[];
 
 /** The status whose look each outcome takes. */
-export const TONES: Record<Outcome, Status> = {
+const TONES: Record<Outcome, Status> = {
   running: 'running',
   passed: 'proven',
   failed: 'failed',

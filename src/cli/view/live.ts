@@ -69,8 +69,10 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
       const startedAt = step.startedAt ?? ((!changed && before.startedAt) || new Date().toISOString());
       steps.set(step.id, { ...step, startedAt });
       mayHaveQuestions ||= step.status === 'held' || step.status === 'unverified';
+      // A step is graded after it has landed. The summary has the grade, so that gets no second line.
+      const isGrading = before?.status === 'passed' && step.status === 'proven';
       if (step.status === 'running' || step.status === 'pending') finished.delete(step.id);
-      else if (changed) finished.add(step.id);
+      else if (changed && !isGrading) finished.add(step.id);
     },
     note(text) {
       screen.draw([...(drawn ? takeNews() : []), printable(text)], []);

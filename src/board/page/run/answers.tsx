@@ -1,9 +1,9 @@
 // The three things that a person asks in the morning, in that order.
 import type { ComponentChildren } from 'preact';
-import { legend, spending, standstill } from '../../../report/digest.ts';
-import type { Report } from '../../../report/document.ts';
-import type { Lane } from '../../../report/timeline.ts';
-import { dollars, explain, isPass, statusWord } from '../../../report/words.ts';
+import { allSteps, legend, spending, standstill } from '../../../report/digest.ts';
+import type { Report, StepReport } from '../../../report/document.ts';
+import { idleness, type Lane } from '../../../report/timeline.ts';
+import { dollars, explain, isPass, REASONS, statusWord } from '../../../report/words.ts';
 import { count, formatDuration, oneLine } from '../../../text/format.ts';
 import type { RunInbox } from '../../model.ts';
 import { unreadIn } from '../inbox/inbox.tsx';
@@ -59,6 +59,7 @@ function NeedsAnswer({ report, inbox }: { report: Report; inbox: RunInbox | unde
   const [headline, why] = WITH_NO_STEP[report.outcome];
   const isCalm = report.outcome === 'passed' || report.outcome === 'running';
   const tone = needs[0] ? (isPass(needs[0]) ? 'unverified' : needs[0].status) : isCalm ? '' : 'interrupted';
+  const listed = needs.length > 0 ? needs : allSteps(report).filter(({ status }) => status === 'running');
   const aside = needs.length > 0 ? standstill(report.steps) : unread === 0 && why;
   return (
     <Answer
@@ -68,13 +69,17 @@ function NeedsAnswer({ report, inbox }: { report: Report; inbox: RunInbox | unde
       headline={amounts.filter(Boolean).join(', ') || headline}
     >
       <ul>
-        {needs.slice(0, MOST_NEEDS).map((step) => (
+        {listed.slice(0, MOST_NEEDS).map((step) => (
           <li>
             <Mark status={step.status} />
             <span class="clipped">
               <a href={stepHref(report.run, step.id)}>{oneLine(step.id)}</a>{' '}
               <Prose
-                text={explain(step) || (step.testDiff ? 'It changed existing tests.' : 'Its agent has a question.')}
+                text={
+                  needs.length > 0
+                    ? needOf(step)
+                    : [step.activity?.phase, step.activity?.action].filter(Boolean).join(': ')
+                }
               />
             </span>
           </li>
@@ -89,13 +94,22 @@ function NeedsAnswer({ report, inbox }: { report: Report; inbox: RunInbox | unde
   );
 }
 
+function needOf(step: StepReport): string {
+  return (
+    explain(step) || (step.testDiff ? REASONS['changed-tests'] : step.status === 'running' ? REASONS.question : '')
+  );
+}
+
 function TrustAnswer({ report }: { report: Report }) {
   const { steps, closing, outcome } = report;
   const meanings = new Map(legend(report).map(({ label, text }) => [label, text]));
   const headline = (
     <>
       {steps.filter(isPass).length} of {steps.length}{' '}
-      <small>{meanings.has('proven') ? 'proven or passed' : 'passed'}</small>
+      <small>
+        {STATUSES.filter((status) => steps.some((step) => step.status === status && isPass(step))).join(' or ') ||
+          'passed'}
+      </small>
     </>
   );
   return (
@@ -131,12 +145,17 @@ function TrustAnswer({ report }: { report: Report }) {
 
 function SpendingAnswer({ report, lanes }: { report: Report; lanes: Lane[] }) {
   const spans = lanes.flatMap((lane) => lane.spans);
+  const total = (stretches: { from: number; to: number }[]) =>
+    stretches.reduce((ms, { from, to }) => ms + to - from, 0);
+  // A step that queues while others work costs nothing, so waits count only when nothing ran.
   const shares = Object.entries(PHASES)
-    .map(([phase, label]) => {
-      const ms = spans.reduce((sum, span) => (span.phase === phase ? sum + span.to - span.from : sum), 0);
-      return { look: `phase-${phase}`, label, ms };
-    })
-    .filter(({ ms }) => ms > 0);
+    .map(([phase, label]) => ({
+      look: `phase-${phase}`,
+      label: phase === 'waiting' ? 'idle' : label,
+      ms: total(phase === 'waiting' ? idleness(spans).gaps : spans.filter((span) => span.phase === phase)),
+    }))
+    .filter(({ ms }) => ms > report.ms / 100);
+  const withoutClock = (text: string) => text.replace(/^.*? on the clock, /, '');
   const headline = (
     <>
       {formatDuration(report.ms)} <small>{report.cost === null ? 'on the clock' : 'and'}</small> {dollars(report.cost)}
@@ -156,7 +175,7 @@ function SpendingAnswer({ report, lanes }: { report: Report; lanes: Lane[] }) {
           </p>
         </>
       )}
-      <Facts facts={spending(report).map(({ label, text }) => [label, text])} />
+      <Facts facts={spending(report).map(({ label, text }) => [label, withoutClock(text)])} />
     </Answer>
   );
 }

@@ -95,9 +95,11 @@ function Drawing({ report, lanes }: { report: Report; lanes: Lane[] }) {
       {bands.map(({ blocks: own, paths, left, top, width, height }) => (
         <div class="band" style={{ width: `${width}px`, height: `${height}px` }}>
           <svg viewBox={`${left} ${top} ${width} ${height}`} width={width} height={height} aria-hidden="true">
-            {paths.map(({ link, d }) => (
-              <path d={d} class={isCritical(link.from) && isCritical(link.to) ? 'critical' : ''} />
-            ))}
+            <path d={outline(paths)} />
+            <path
+              d={outline(paths.filter(({ link }) => isCritical(link.from) && isCritical(link.to)))}
+              class="critical"
+            />
           </svg>
           {own.map((block) => (
             <div
@@ -119,6 +121,8 @@ function Drawing({ report, lanes }: { report: Report; lanes: Lane[] }) {
     </div>
   );
 }
+
+const outline = (paths: { d: string }[]) => paths.map(({ d }) => d).join('');
 
 function useWidth() {
   const frame = useRef<HTMLDivElement>(null);

@@ -52,9 +52,14 @@ export function place(parents: Map<string, string[]>, node: Measures, mostColumn
   for (const block of blocks) graph.setNode(name(block), block);
   for (const { from, to } of links) graph.setEdge(name(from), name(to), {});
   layout(graph);
+  // dagre's picture is as often upside down as not, for someone who reads the plan from the top.
+  const roots = blocks.filter(({ x }) => x === blocks[0]!.x);
+  const upright = roots[0]!.y > roots.at(-1)!.y ? -1 : 1;
+  for (const block of blocks) block.y *= upright;
   for (const { from, to, heights } of links) {
     const { points } = graph.edge(name(from), name(to)) as { points: Point[] };
-    for (const { x, y } of [...points.slice(1, -1), from, to]) heights.set(x, y);
+    for (const { x, y } of points.slice(1, -1)) heights.set(x, y * upright);
+    heights.set(from.x, from.y).set(to.x, to.y);
   }
   return { blocks, links, undrawn };
 }

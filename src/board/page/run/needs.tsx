@@ -1,5 +1,5 @@
 import { allSteps, failuresOf, needingPerson, outputText } from '../../../report/digest.ts';
-import type { Report, StepReport } from '../../../report/document.ts';
+import type { Evidence, Report, StepReport } from '../../../report/document.ts';
 import { ending, explain } from '../../../report/words.ts';
 import { oneLine } from '../../../text/format.ts';
 import type { RunInbox } from '../../model.ts';
@@ -23,20 +23,12 @@ export function Needs({ report, inbox }: { report: Report; inbox: RunInbox | und
         <span class="quiet clipped">{step.title !== step.id && <Prose text={step.title} />}</span>
       </header>
       <Matter step={step} inbox={inbox} />
-      {failuresOf(step)
-        .slice(0, 1)
-        .map((check) => (
-          <figure>
-            <figcaption>
-              <code>{oneLine(check.command)}</code> {ending(check)}
-            </figcaption>
-            {check.output?.trim() && (
-              <pre class="output tail" tabIndex={0}>
-                {outputText(check.output).trimEnd()}
-              </pre>
-            )}
-          </figure>
+      <Some
+        items={failuresOf(step).map((check) => (
+          <Failure check={check} />
         ))}
+        step={2}
+      />
     </article>
   ));
   if (cards.length === 0) return null;
@@ -46,6 +38,22 @@ export function Needs({ report, inbox }: { report: Report; inbox: RunInbox | und
         <Some items={cards} step={5} />
       </div>
     </Section>
+  );
+}
+
+function Failure({ check }: { check: Evidence }) {
+  const output = outputText(check.output ?? '').trimEnd();
+  return (
+    <figure>
+      <figcaption>
+        <code>{oneLine(check.command)}</code> {ending(check)}
+      </figcaption>
+      {output && (
+        <pre class="output tail" tabIndex={0}>
+          {output}
+        </pre>
+      )}
+    </figure>
   );
 }
 

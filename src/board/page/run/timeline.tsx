@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Report } from '../../../report/document.ts';
 import { lullsOf, type Lane, type Span } from '../../../report/timeline.ts';
-import { statusWord } from '../../../report/words.ts';
+import { statusWord, timeOf } from '../../../report/words.ts';
 import { formatDuration, oneLine } from '../../../text/format.ts';
 import { Mark, rove, Section } from '../parts.tsx';
 import { stepHref } from '../route.ts';
@@ -21,11 +21,12 @@ export function Timeline({ report, lanes }: { report: Report; lanes: Lane[] }) {
   if (lanes.length === 0) return null;
   const spans = lanes.flatMap((lane) => lane.spans);
   const start = spans.reduce((least, { from }) => Math.min(least, from), Infinity);
-  const lulls = lullsOf(spans, start);
+  const lulls = lullsOf(spans);
   const since = (at: number) =>
     lulls.reduce((ms, { from, to }) => ms - Math.max(0, Math.min(at, to) - from), at - start);
   const length = Math.max(1, since(spans.reduce((most, { to }) => Math.max(most, to), start)));
   const percent = (ms: number) => `${((ms / length) * 100).toFixed(3)}%`;
+  const isVisible = ({ phase, from, to }: Span) => phase !== 'waiting' || to - from > length / 150;
   const tick = roundTime(length / 6);
   const ticks = Array.from({ length: Math.floor((length * 0.96) / tick) + 1 }, (_, index) => index * tick);
 
@@ -76,7 +77,7 @@ export function Timeline({ report, lanes }: { report: Report; lanes: Lane[] }) {
                 )}
               </span>
               <span class="track">
-                {own.map(({ phase, from, to }) => (
+                {own.filter(isVisible).map(({ phase, from, to }) => (
                   <i
                     class={`phase-${phase}`}
                     title={`${phase}, ${formatDuration(to - from)}`}
@@ -87,11 +88,7 @@ export function Timeline({ report, lanes }: { report: Report; lanes: Lane[] }) {
                   <i class="lull" style={{ left: percent(since(from)) }} />
                 ))}
               </span>
-              <span class="figure">
-                {formatDuration(
-                  own.reduce((ms, { phase, from, to }) => (phase === 'waiting' ? ms : ms + to - from), 0),
-                )}
-              </span>
+              <span class="figure">{step.status === 'running' ? formatDuration(workedMs(own)) : timeOf(step)}</span>
             </a>
           ))}
       </div>
@@ -103,4 +100,9 @@ export function Timeline({ report, lanes }: { report: Report; lanes: Lane[] }) {
       )}
     </Section>
   );
+}
+
+/** The report counts a step's time only once it stops running. */
+function workedMs(spans: Span[]): number {
+  return spans.reduce((ms, { phase, from, to }) => (phase === 'waiting' ? ms : ms + to - from), 0);
 }

@@ -50,43 +50,53 @@ function TurnRows({ turn, owner, open }: { turn: Turn; owner: Owner; open: boole
 
 /** Checks, under the tree that each was tried on. With `open`, the output that matters most is in view. */
 export function Trials({ trials, owner, open }: { trials: Trial[]; owner: Owner | undefined; open: boolean }) {
-  const treeOf = (trial: Trial | undefined) => trial && `${trial.evidence.on} ${trial.tree}`;
+  const trees = Map.groupBy(trials, ({ evidence, tree }) => `${evidence.on} ${tree}`);
   return (
     <>
-      {trials.map((trial, index) => {
-        const { evidence, tree, cached, log } = trial;
-        const { on, status, name, command } = evidence;
-        // On these trees a failure is what shows that the check can tell.
-        const isExpected = status === 'failed' && (on === 'red' || on === 'before');
-        const summary = (
-          <>
-            <Mark status={status === 'passed' ? 'passed' : 'failed'} />
-            <span class="clipped">
-              {name !== command && <b class="gate">{oneLine(name)}</b>}
-              <code>{oneLine(command)}</code>
-            </span>
-            <span class="quiet end">{ending({ ...evidence, on: 'working' }) + (cached ? ', reused' : '')}</span>
-          </>
-        );
-        return (
-          <div key={index} class={isExpected ? 'trial expected' : 'trial'}>
-            {treeOf(trial) !== treeOf(trials[index - 1]) && (
-              <h4>
-                Tried {TREES[on] || 'in the working tree'} {tree && <span class="quiet">tree {tree.slice(0, 12)}</span>}
-              </h4>
-            )}
-            <Fold summary={summary} open={open && (on === 'working' || (status !== 'passed' && !isExpected))}>
-              {owner && log ? (
-                <Log owner={owner} log={log} kept={evidence.output} />
-              ) : (
-                <Output text={evidence.output ?? ''} none="The report keeps the output of failures only." />
-              )}
-              <Postmortem text={evidence.postmortem} />
-            </Fold>
-          </div>
-        );
-      })}
+      {[...trees].map(([key, own]) => (
+        <div key={key} class="tree">
+          <h4>
+            Tried {TREES[own[0]!.evidence.on] || 'in the working tree'}{' '}
+            {own[0]!.tree && <span class="quiet">tree {own[0]!.tree.slice(0, 12)}</span>}
+          </h4>
+          {own.map((trial) => (
+            <TrialRow trial={trial} owner={owner} open={open} />
+          ))}
+        </div>
+      ))}
     </>
+  );
+}
+
+function TrialRow({ trial, owner, open }: { trial: Trial; owner: Owner | undefined; open: boolean }) {
+  const { evidence, cached, log } = trial;
+  const { on, status, name, command } = evidence;
+  // On these trees a failure is what shows that the check can tell.
+  const isExpected = status === 'failed' && ['before', 'red', 'mutant'].includes(on);
+  const summary = (
+    <>
+      <Mark status={status === 'passed' ? 'passed' : 'failed'} />
+      <span class="clipped">
+        {name !== command && <b class="gate">{oneLine(name)}</b>}
+        <code>{oneLine(command)}</code>
+      </span>
+      <span class="quiet end">{ending({ ...evidence, on: 'working' }) + (cached ? ', reused' : '')}</span>
+    </>
+  );
+  return (
+    <div class={isExpected ? 'expected' : ''}>
+      <Fold summary={summary} open={open && (on === 'working' || (status !== 'passed' && !isExpected))}>
+        {owner && log ? (
+          <Log owner={owner} log={log} kept={evidence.output} />
+        ) : (
+          <Output
+            text={evidence.output ?? ''}
+            none={status === 'passed' ? 'The report keeps no output of a pass.' : undefined}
+          />
+        )}
+        <Postmortem text={evidence.postmortem} />
+      </Fold>
+    </div>
   );
 }
 

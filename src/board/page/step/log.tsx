@@ -86,7 +86,7 @@ function Pager(props: { window: LogWindow; at: number; file: string; onMove: (at
         aria-label="Place in the log"
         max={end}
         value={at}
-        onChange={(event) => move(event.currentTarget.valueAsNumber)}
+        onInput={(event) => move(event.currentTarget.valueAsNumber)}
       />
       <button onClick={() => move(at + stride)}>Later</button>
       <button onClick={() => move(end)}>End</button>
