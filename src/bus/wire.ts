@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
+import { jsonLine } from '../text/format.ts';
 import { denial } from './protocol.ts';
 
 /** Node cuts a longer socket path short without a word. */
@@ -29,7 +30,7 @@ export async function withShortPath<T>(path: string, use: (path: string) => Prom
 }
 
 export function send(socket: Socket, value: unknown): void {
-  socket.write(`${JSON.stringify(value)}\n`);
+  socket.write(`${jsonLine(value)}\n`);
 }
 
 /** Reads only as far as it is asked to, so a peer that floods fills its own buffer. */

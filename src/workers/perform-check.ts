@@ -67,7 +67,7 @@ async function runCheck(check: Check, visit: Visit, log: (text: string) => void)
       },
     },
   );
-  const census = junit ? await junitCensus(junit, workspace.path, log) : reader.finish();
+  const census = junit ? await junitCensus(junit, workspace.path, log) : wholeCensus(reader.finish(), command);
   if (outcome.status === 'passed') return { ...outcome, census };
   const elsewhere = [repo.root, places.pool];
   const files = () => workspace.files();
@@ -76,6 +76,11 @@ async function runCheck(check: Check, visit: Visit, log: (text: string) => void)
     census,
     strays: await strayCitations(outcome.output ?? '', { workspace: workspace.path, elsewhere, files }),
   };
+}
+
+/** Output that went through a filter may have lost its summary there, which says nothing about the runner. */
+function wholeCensus(census: Census | undefined, command: string): Census | undefined {
+  return census?.complete === false && /\|\s*(?:[ef]?grep|rg|head|sed|awk)\b/.test(command) ? undefined : census;
 }
 
 /** A report that was promised and is missing or cut short counts as a runner that never finished. */

@@ -32,8 +32,13 @@ test('every command and option is in the manual, and every one that the manual s
   const optionsOf = (help) => [...help.matchAll(/^ {2}(?:-\w, )?(--[a-z-]+)/gm)].map(([, option]) => option);
   const missing = [...commands].flatMap(([name, help]) => [
     ...(new RegExp(`(proofrun |\`)${name}\\b`).test(manual) ? [] : [name]),
-    ...(help.includes(`  proofrun ${name}`) ? [] : [`an example of ${name}`]),
-    ...optionsOf(help).filter((option) => !manual.includes(option)),
+    ...(new RegExp(`Examples?:\\n.* proofrun ${name}`).test(help) ? [] : [`an example of ${name}`]),
+    ...[...help.matchAll(/^ {2}(?:(-\w), )?(--[a-z-]+)/gm)]
+      .filter(
+        ([, short, long]) =>
+          long !== '--help' && !manual.includes(long) && !new RegExp(`[\` []${short}\\b`).test(manual),
+      )
+      .map(([, , long]) => long),
   ]);
   expect([...new Set(missing)]).toEqual([]);
 
@@ -89,5 +94,5 @@ test('the README links every page, and its commands work on its own example plan
     if (args[0] === 'run' && !hasSandbox) args.push('--no-sandbox');
     codes.push(`${args[0]} ${(await repo.run(args, { env })).code}`);
   }
-  expect(codes).toEqual(['init 0', 'check 0', 'verify 0', 'plan 0', 'run 0', 'status 0']);
+  expect(codes).toEqual(['init 0', 'check 0', 'plan 0', 'run 0', 'status 0', 'verify 0']);
 });

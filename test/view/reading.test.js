@@ -21,7 +21,7 @@ describe('status', () => {
     const run = await startRun(repo, ['a']);
     await run.tell('update', 'a', { status: 'running', agent: 'codex', activity: { phase: 'turn', action: 'Edit x' } });
     expect((await repo.run(['status'])).stdout).toMatch(
-      /▸ running +a +codex +\(turn\)\n +Edit x\n[^]*Not finished: 1 running/,
+      /▸ running +a +\S+s +codex +\(turn\)\n +Edit x\n[^]*Not finished: 1 running/,
     );
   });
 

@@ -1,5 +1,6 @@
 import type { Bus } from '../../bus/verbs.ts';
 import type { Entry } from '../../record/trail.ts';
+import { jsonLine } from '../../text/format.ts';
 import { Refusal } from '../../text/refusal.ts';
 import { print, printJson } from '../output.ts';
 import { endWithStdout } from '../results/reader.ts';
@@ -34,9 +35,7 @@ export async function trail(flags: ReadFlags): Promise<void> {
 
 export async function follow(flags: ReadFlags): Promise<void> {
   endWithStdout();
-  await page(await busFor('reader', flags), true, (entry) =>
-    print(flags.json ? JSON.stringify(entry) : entryLines(entry)),
-  );
+  await page(await busFor('reader', flags), true, (entry) => print(flags.json ? jsonLine(entry) : entryLines(entry)));
 }
 
 export async function agents(flags: ReadFlags): Promise<void> {
