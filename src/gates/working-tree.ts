@@ -10,7 +10,7 @@ type IndexGit = (args: string[], options?: Partial<GitOptions>) => Promise<strin
 
 const SETTINGS = ['core.splitIndex=false', 'core.ignoreStat=false', 'core.safecrlf=false', 'index.skipHash=true'];
 /** A row of `ls-files -z -t --stage --debug`. */
-const ROW = /(\S) (\d+ \w+) \d\t([^\0]*)\0 +ctime: (\d+):(\d+)\n.*\n.*\n.*\n +size: (\d+).*\n/g;
+const ROW = /(\S) (\d+ \w+) \d\t([^\0]*)\0 +ctime: (\d+):(\d+)\n.*\n.*\n.*\n +size: (\d+).*\n?/g;
 
 /**
  * The id of the tree that `git add -A` should make: tracked and untracked files as they are now, without ignored

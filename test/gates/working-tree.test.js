@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { workingTree } from '../../src/gates/working-tree.ts';
 import { project } from '../support/project.js';
 import { editUnseen, gated, settle } from './support.js';
 
@@ -73,4 +74,11 @@ test('a large untracked file is not copied into the repository', async () => {
   repo.write({ 'data.bin': '' });
   truncateSync(repo.path('data.bin'), 70_000_000);
   expect((await repo.report()).steps[0]).toMatchObject({ status: 'passed', tree: null });
+});
+
+test("an edit that git overlooks is seen in the index's last file too", async () => {
+  const repo = gated(gates, { zzz: '1' });
+  repo.git('update-index', '--assume-unchanged', 'zzz');
+  repo.write({ zzz: '2' });
+  expect(repo.git('show', `${await workingTree({ root: repo.root, gitDir: repo.path('.git') })}:zzz`)).toBe('2');
 });
