@@ -1,5 +1,5 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { runFolder, type RunRecord } from '../record/record.ts';
 import type { RunRow } from '../record/runs.ts';
 import type { Report, RunKind } from './document.ts';
@@ -12,7 +12,7 @@ export function reportFolder(record: RunRecord, run: RunRow): string {
 
 export function writeReportFiles(dir: string, report: Report): void {
   const files = { 'report.json': `${JSON.stringify(report, null, 2)}\n`, 'report.md': renderMarkdown(report) };
-  mkdirSync(dir, { recursive: true });
+  makeFolder(dir);
   const failures: unknown[] = [];
   for (const [name, text] of Object.entries(files)) {
     const [path, draft] = [join(dir, name), join(dir, `.${name}.${process.pid}`)];
@@ -50,6 +50,17 @@ export function writeRefusalReport(dir: string, kind: RunKind, message: string):
     steps: [],
     closing: null,
   });
+}
+
+/** Node's own recursion never ends where a folder exists and refuses children, as /proc does. */
+function makeFolder(dir: string): void {
+  if (existsSync(dir)) return;
+  makeFolder(dirname(dir));
+  try {
+    mkdirSync(dir);
+  } catch (error) {
+    if (!existsSync(dir)) throw error;
+  }
 }
 
 function attempt(work: () => void): void {
