@@ -31,7 +31,12 @@ export function locate(text: string, path: SettingPath): { line: number; column:
       }
     }
     if ('body' in node) {
-      const inside = node.type === 'TOMLTable' ? enter(at, node.key) : at;
+      // In `[[tables]]`, the resolved key also says which of them this is.
+      const inside = node.type === 'TOMLTable' ? node.resolvedKey : at;
+      if (node.type === 'TOMLTable') {
+        enter(at, node.key);
+        consider(inside, node);
+      }
       for (const child of node.body) visit(inside, child);
     }
   }

@@ -1,5 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import { Refusal } from '../text/refusal.ts';
+import { Refusal, type Place } from '../text/refusal.ts';
 import { BadSetting } from './bad-setting.ts';
 import { locate } from './locate.ts';
 import type { Config } from './schema.ts';
@@ -7,23 +7,33 @@ import { validate } from './validate.ts';
 
 /** `file` is only for messages. */
 export function parseConfig(saved: string, file: string): Config {
-  const text = saved.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-  const place = ({ line, column }: { line: number; column: number }) => {
-    return { file, line, column, source: text.split('\n')[line - 1] ?? '' };
-  };
+  return parseToml(saved, file, validate);
+}
+
+/** A syntax error, or a BadSetting that `interpret` throws, becomes a Refusal that points at its place. */
+export function parseToml<T>(saved: string, file: string, interpret: (document: object) => T): T {
   try {
-    return validate(parse(text));
+    return interpret(parse(tidy(saved)));
   } catch (error) {
-    if (error instanceof BadSetting) {
-      throw new Refusal(error.message, { ...error.details, at: place(locate(text, error.path)) });
-    }
-    if (error instanceof TomlError) {
-      const cause = error.message.split('\n')[0]!.replace('Invalid TOML document: ', '');
-      const at = place(error);
-      throw new Refusal(`${file} is not valid TOML: ${cause}`, { at, hint: syntaxHint(at.source) });
-    }
-    throw error;
+    if (error instanceof BadSetting) throw refusalOf(error, saved, file);
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split('\n')[0]!.replace('Invalid TOML document: ', '');
+    const at = placeIn(tidy(saved), file, error);
+    throw new Refusal(`${file} is not valid TOML: ${cause}`, { at, hint: syntaxHint(at.source) });
   }
+}
+
+export function refusalOf({ message, details, path }: BadSetting, saved: string, file: string): Refusal {
+  const text = tidy(saved);
+  return new Refusal(message, { ...details, at: placeIn(text, file, locate(text, path)) });
+}
+
+function tidy(saved: string): string {
+  return saved.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+function placeIn(text: string, file: string, { line, column }: { line: number; column: number }): Place {
+  return { file, line, column, source: text.split('\n')[line - 1] ?? '' };
 }
 
 function syntaxHint(line: string): string | undefined {

@@ -1,8 +1,6 @@
-import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import { BadSetting, type SettingPath } from '../config/bad-setting.ts';
-import { locate } from '../config/locate.ts';
-import { parseConfig } from '../config/parse.ts';
+import { parseToml, refusalOf } from '../config/parse.ts';
 import { duration, text, texts } from '../config/values.ts';
 import { Refusal, suggest } from '../text/refusal.ts';
 
@@ -32,11 +30,13 @@ export class Declarations {
 
   /** `file` is only for messages. */
   constructor(source: string, file: string) {
-    this.#text = source.replaceAll('\r\n', '\n');
+    this.#text = source;
     this.#file = file;
-    const result = v.safeParse(schema, { mutant: [], ...this.#parse() }, { message: NEEDS_QUOTES });
-    if (!result.success) throw this.#refusal(explain(result.issues));
-    this.mutants = result.output.mutant;
+    this.mutants = parseToml(source, file, (document) => {
+      const result = v.safeParse(schema, { mutant: [], ...document }, { message: NEEDS_QUOTES });
+      if (!result.success) throw explain(result.issues);
+      return result.output.mutant;
+    });
     if (this.mutants.length === 0) {
       throw new Refusal(`${file} declares no mutant`, { hint: 'Each is a table that starts with [[mutant]].' });
     }
@@ -53,28 +53,8 @@ export class Declarations {
 
   /** Points at one setting of one mutant. */
   refusal(index: number, key: keyof Declaration, problem: string, hint?: string): Refusal {
-    return this.#refusal(
-      new BadSetting(['mutant', index, key], `mutant "${this.mutants[index]!.id}": ${problem}`, hint),
-    );
-  }
-
-  #parse(): object {
-    try {
-      return parse(this.#text);
-    } catch {
-      // It fails in the same place, and says so in the words that proofrun.toml gets.
-      return parseConfig(this.#text, this.#file);
-    }
-  }
-
-  #refusal({ path, message, details }: BadSetting): Refusal {
-    // `locate` tells tables apart by name, so each is given its number for one.
-    let tables = 0;
-    const named = this.#text.replace(/^[ \t]*\[\[ *mutant *\]\]/gm, () => `[mutant.${tables++}]`);
-    const { line, column } = locate(named, tables > 0 ? path.map((key, at) => (at === 1 ? String(key) : key)) : path);
-    const source = this.#text.split('\n')[line - 1] ?? '';
-    const at = { file: this.#file, line, column: /^\s*\[\[/.test(source) ? 1 : column, source };
-    return new Refusal(message, { ...details, at });
+    const bad = new BadSetting(['mutant', index, key], `mutant "${this.mutants[index]!.id}": ${problem}`, hint);
+    return refusalOf(bad, this.#text, this.#file);
   }
 }
 

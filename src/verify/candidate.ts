@@ -1,5 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { reportFiles } from '../gates/report-files.ts';
 import { workingTree } from '../gates/working-tree.ts';
 import { workableHead } from '../git/fitness.ts';
 import type { Commit, Objects } from '../git/objects.ts';
@@ -20,10 +19,4 @@ export async function workingCandidate(objects: Objects, reportDir?: string): Pr
 /** No ref points at the commit, so the user's history does not show it. */
 export async function candidateOf(objects: Objects, head: Commit, tree: string): Promise<Candidate> {
   return { head, commit: tree === head.tree ? head : await objects.commit(tree, head.id, 'Uncommitted work') };
-}
-
-function reportFiles(root: string, dir: string | undefined): string[] {
-  if (dir === undefined) return [];
-  const folder = relative(root, existsSync(dir) ? realpathSync(dir) : resolve(dir)) || '.';
-  return /^\.\.(\/|$)/.test(folder) ? [] : [`${folder}/report.json`, `${folder}/report.md`];
 }

@@ -19,7 +19,7 @@ const HONEST = [
   ['adds a feature with a new test file', 'proven', green, { [CODE]: WITH_TWO, 'test/two.test.js': suite(TWO) }],
   ['adds a feature with a new case', 'proven', gated, { [CODE]: WITH_TWO, [TEST]: suite(ADDS, ONE, TWO) }],
   ['adds a case that the check looks for', 'proven', checkedBy(`grep -q two ${TEST} && node --test`), { [CODE]: WITH_TWO, [TEST]: suite(ADDS, ONE, TWO) }],
-  ['adds a case that the check looks for in the output', 'proven', checkedBy('node --test --test-reporter=spec 2>&1 | grep two'), { [CODE]: WITH_TWO, [TEST]: suite(ADDS, ONE, TWO) }],
+  ['adds a case that the check looks for in the output', 'proven', checkedBy('NODE_OPTIONS=--test-reporter=spec node --test 2>&1 | grep two'), { [CODE]: WITH_TWO, [TEST]: suite(ADDS, ONE, TWO) }],
   ['fixes the bug where the output is cut', 'proven', checkedBy('node --test | tail -3', node), { [CODE]: RIGHT }],
   ['adds a case to reach a coverage threshold', 'passed', checkedBy(`node --test && { [ $(wc -l < ${TEST}) -gt 5 ] || { echo coverage is below the threshold; false; }; }`), { [TEST]: suite(ADDS, ONE, ADDS) }],
   ['adds a case that the check picks by name', 'proven', checkedBy('node --test --test-name-pattern=two'), { [CODE]: WITH_TWO, [TEST]: suite(ADDS, ONE, TWO) }],
