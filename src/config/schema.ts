@@ -15,7 +15,7 @@ const gate = table({
   timeout: optional(duration('How long it may run.'), '10m'),
   why: optional(about('Why it exists. Shown when it fails.', text)),
   matrix: optional(about('Variables and their values. The gate runs once for each combination.', matrix)),
-  lock: optional(about('A name that one step on this machine holds at a time.', text)),
+  lock: optional(about('A name that one step holds at a time, on this machine or across workers.', text)),
   junit: optional(about('The JUnit XML file that it writes, for counting tests in `run` and `verify`.', text)),
   network: optional(about("In the sandbox: loopback only, or the host's network.", network), 'none'),
   on: optional(about('The label of the remote workers that may run it.', text)),

@@ -1,6 +1,4 @@
 import { availableParallelism } from 'node:os';
-import type { Gate } from '../config/gates.ts';
-import type { NewStep } from '../engine/active-run.ts';
 import { Loop } from '../engine/loop.ts';
 import type { Observer } from '../engine/observer.ts';
 import { openRecord } from '../engine/open-record.ts';
@@ -8,15 +6,16 @@ import { supervise, type Ended } from '../engine/supervise.ts';
 import { Ledger } from '../record/ledger.ts';
 import { writeRefusalReport } from '../report/files.ts';
 import { Refusal } from '../text/refusal.ts';
+import type { FleetFlags } from '../workers/temporal/fleet.ts';
 import { Cache } from './cache.ts';
 import { environments } from './environment.ts';
 import { loadConfig } from './load-config.ts';
 import type { Glance } from './look/glance.ts';
 import { Look } from './look/look.ts';
 import { matchNothing, Performer } from './perform.ts';
-import { longestFirst, nothingSelected, select, type Filter } from './selection.ts';
+import { longestFirst, nothingSelected, select, stepOf, type Filter } from './selection.ts';
 
-export interface CheckRequest extends Filter {
+export interface CheckRequest extends Filter, FleetFlags {
   failed?: boolean | undefined;
   force?: boolean | undefined;
   jobs?: number | undefined;
@@ -32,6 +31,10 @@ export async function check(glance: Glance, request: CheckRequest, observer: Obs
   const selection = select(config, request, previous);
   const { all, gates, scope } = selection;
   if (request.report !== undefined) retireReport(request.report);
+  if ((request.temporal ?? config.temporal.address ?? false) !== false || request.remote !== undefined) {
+    const errand = { repo: glance.repo, config, record, selection, previous, observer, reportDir: request.report };
+    return (await import('./on-workers.ts')).checkOnWorkers(errand, request);
+  }
 
   const look = await Look.open(
     glance,
@@ -74,9 +77,4 @@ function retireReport(dir: string): void {
   } catch {
     // The run says so when it cannot write its own report there.
   }
-}
-
-function stepOf({ id, name, target, after, why }: Gate, usualMs: number | undefined): NewStep {
-  const matrix = target === undefined ? undefined : { gate: name, target };
-  return { id, title: id, after, state: { why, usualMs, matrix } };
 }

@@ -156,7 +156,7 @@ export function matchNothing({ inputs = [] }: Gate): string {
   return `inputs match no file: ${abridge(inputs) || 'the list is empty'}`;
 }
 
-function verdictOn(gate: Gate, { status, exit }: Evidence): Partial<StepState> {
+export function verdictOn(gate: Gate, { status, exit }: Evidence): Partial<StepState> {
   if (status === 'passed') return { status };
   if (status === 'timeout') {
     return {

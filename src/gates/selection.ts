@@ -1,5 +1,6 @@
 import { expandGates, selectGates, withUpstream, type Gate } from '../config/gates.ts';
 import type { Config } from '../config/schema.ts';
+import type { NewStep } from '../engine/active-run.ts';
 import { count } from '../text/format.ts';
 import { abridge, Refusal } from '../text/refusal.ts';
 import type { Previous } from './previous.ts';
@@ -52,4 +53,9 @@ export function longestFirst(gates: Gate[], usualMs: Map<string, number | undefi
     for (const before of after) behind.set(before, Math.max(ms, behind.get(before) ?? 0));
   }
   return gates.toSorted((one, other) => ahead.get(other.id)! - ahead.get(one.id)!);
+}
+
+export function stepOf({ id, name, target, after, why }: Gate, usualMs: number | undefined): NewStep {
+  const matrix = target === undefined ? undefined : { gate: name, target };
+  return { id, title: id, after, state: { why, usualMs, matrix } };
 }

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
 import { examples, wholeNumber } from '../arguments.ts';
 import type { CheckOptions } from '../gates/check.ts';
+import { fleetOptions } from './worker.ts';
 
 export function gateCommands(program: Command): void {
-  program
-    .command('check')
+  fleetOptions(program.command('check'))
     .helpGroup('Checks:')
     .description('run the gates on the working tree')
     .argument('[gates...]', 'gates, or cells such as "flash[pico]", with what they come after (default: all)')
