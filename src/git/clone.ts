@@ -1,7 +1,9 @@
 import {
   copyFileSync,
   existsSync,
+  lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   rmSync,
   statSync,
@@ -13,7 +15,7 @@ import type { Objects } from './objects.ts';
 
 /** Never source, whatever .gitignore says. Many people ignore these only in their global settings. */
 const NEVER_SOURCE = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '.DS_Store'];
-export const WORK_BRANCH = 'refs/heads/proofrun/work';
+const WORK_BRANCH = 'refs/heads/proofrun/work';
 
 /** The files of a git directory that borrows the repository's objects. Writing them costs far less than `git clone`. */
 export interface CloneTemplate {
@@ -64,6 +66,17 @@ export async function cloneTemplate(objects: Objects): Promise<CloneTemplate> {
       .map((line) => `${line}\n`)
       .join(''),
   };
+}
+
+/** Leaves only the empty folders that every clone has, since removing a folder is slow on many file systems. */
+export function emptyGitFolder(gitDir: string, path = ''): void {
+  const full = join(gitDir, path);
+  const isShared = ['', '/info', '/objects', '/objects/info', '/refs', '/refs/heads', '/refs/heads/proofrun'].includes(
+    path,
+  );
+  if (!isShared || !lstatSync(full, { throwIfNoEntry: false })?.isDirectory())
+    rmSync(full, { recursive: true, force: true });
+  else for (const name of readdirSync(full)) emptyGitFolder(gitDir, `${path}/${name}`);
 }
 
 /** Replaces whatever is at those names, links included. */

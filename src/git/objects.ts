@@ -1,10 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Change } from '../conventions/change.ts';
-import { BlobReader } from './blob-reader.ts';
 import { fields, git, gitResult, type GitOptions } from './git.ts';
+import { ObjectReader } from './object-reader.ts';
 import type { Repo } from './repo.ts';
+import { editTree, entriesAt } from './trees.ts';
 
 export interface Commit {
   id: string;
@@ -23,12 +21,12 @@ const PATHS_PER_CALL = 200;
 /** Commits, trees and refs of a repository. Nothing here reads or writes a working tree or the user's index. */
 export class Objects {
   readonly repo: Repo;
-  readonly #blobs: BlobReader;
+  readonly #reader: ObjectReader;
   #settings: Promise<Map<string, string>> | undefined;
 
   constructor(repo: Repo) {
     this.repo = repo;
-    this.#blobs = new BlobReader(repo.root);
+    this.#reader = new ObjectReader(repo.root);
   }
 
   git(args: string[], options: Partial<GitOptions> = {}): Promise<string> {
@@ -96,24 +94,23 @@ export class Objects {
 
   async patch(before: string, after: string, paths: string[]): Promise<string> {
     const args = ['--literal-pathspecs', '-c', 'core.quotePath=false', 'diff-tree', '-r', '-p', '-M', before, after];
-    return (await this.#inBatches(args, paths)).join('\n');
+    const patches: string[] = [];
+    for (let at = 0; at < paths.length; at += PATHS_PER_CALL) {
+      patches.push(await this.git([...args, '--', ...paths.slice(at, at + PATHS_PER_CALL)]));
+    }
+    return patches.join('\n');
   }
 
   /** What the tree has at those of the paths that exist. */
-  async entries(tree: string, paths: string[]): Promise<Map<string, Entry>> {
-    const outputs = await this.#inBatches(['--literal-pathspecs', 'ls-tree', '-z', '-t', '--full-tree', tree], paths);
-    return new Map(
-      outputs.flatMap(fields).map((line) => {
-        const tab = line.indexOf('\t');
-        const [mode, , id] = line.slice(0, tab).split(' ') as [string, string, string];
-        return [line.slice(tab + 1), { mode, id }];
-      }),
-    );
+  entries(tree: string, paths: string[]): Promise<Map<string, Entry>> {
+    return entriesAt(this.#reader, tree, paths);
   }
 
-  read(tree: string, path: string): Promise<string | undefined> {
+  /** Undefined if that is no file. */
+  async read(tree: string, path: string): Promise<string | undefined> {
     // Git takes a path that starts with a dot as relative, and dies if it leads out of the repository.
-    return /^\.{1,2}(\/|$)|\0/.test(path) ? Promise.resolve(undefined) : this.#blobs.read(`${tree}:${path}`);
+    const object = /^\.{1,2}(\/|$)|\0/.test(path) ? undefined : await this.#reader.read(`${tree}:${path}`);
+    return object?.type === 'blob' ? object.content.toString() : undefined;
   }
 
   store(text: string): Promise<string> {
@@ -121,26 +118,8 @@ export class Objects {
   }
 
   /** The tree with each path set to its entry, or removed where that is undefined. */
-  async edit(tree: string, edits: Map<string, Entry | undefined>): Promise<string> {
-    if (edits.size === 0) return tree;
-    const lines = [...edits].map(([path, entry]) => `${entry?.mode ?? 0} ${entry?.id ?? tree}\t${path}\0`);
-    const dir = await mkdtemp(join(tmpdir(), 'proofrun-index-'));
-    const env = { GIT_INDEX_FILE: join(dir, 'index') };
-    const plain = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
-    try {
-      await this.git([...plain, 'read-tree', tree], { env });
-      await this.git([...plain, 'update-index', '-z', '--index-info'], { env, input: lines.join('') });
-      return await this.git([...plain, 'write-tree'], { env });
-    } finally {
-      await rm(dir, { recursive: true, force: true });
-    }
-  }
-
-  async #inBatches(args: string[], paths: string[]): Promise<string[]> {
-    const outputs: string[] = [];
-    for (let at = 0; at < paths.length; at += PATHS_PER_CALL) {
-      outputs.push(await this.git([...args, '--', ...paths.slice(at, at + PATHS_PER_CALL)]));
-    }
-    return outputs;
+  edit(tree: string, edits: Map<string, Entry | undefined>): Promise<string> {
+    const write = (input: string) => this.git(['mktree', '-z'], { input, encoding: 'latin1' });
+    return editTree(this.#reader, write, tree, edits);
   }
 }

@@ -32,6 +32,7 @@ const text = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 export async function snapshot(worktree: Worktree, request: SnapshotRequest): Promise<Snapshot> {
   const { start, ref, message, foreign, spent, attic } = request;
   const notes: string[] = [];
+  worktree.forgetCommit();
   const hasClone = retireClone(worktree, spent);
 
   let status = await readStatus(worktree);

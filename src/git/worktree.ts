@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeClone, writeGitFiles, type CloneTemplate } from './clone.ts';
+import { emptyGitFolder, writeClone, writeGitFiles, type CloneTemplate } from './clone.ts';
 import { fields, git, type GitOptions } from './git.ts';
 import type { Objects } from './objects.ts';
 
@@ -16,6 +16,7 @@ export class Worktree {
   readonly objects: Objects;
   readonly template: CloneTemplate;
   readonly #control: string;
+  #commit: string | undefined;
 
   constructor(path: string, control: string, objects: Objects, template: CloneTemplate) {
     this.path = path;
@@ -34,14 +35,28 @@ export class Worktree {
     return git(args, { cwd: this.path, env, ...options });
   }
 
+  /** What the index holds, if this process put it there. */
+  get commit(): string | undefined {
+    return this.#commit;
+  }
+
+  /** For whoever is about to change the index. */
+  forgetCommit(): void {
+    this.#commit = undefined;
+  }
+
   /** Makes every tracked file what it is in `commit`. */
   async reset(commit: string): Promise<void> {
     mkdirSync(this.path, { recursive: true });
     const inner = join(this.path, '.git');
-    rmSync(inner, { recursive: true, force: true });
+    emptyGitFolder(inner);
     const settings = existsSync(join(this.#control, 'config')) ? {} : this.template.files;
     writeGitFiles(this.#control, { ...settings, HEAD: `${commit}\n` });
-    await this.git(['read-tree', '--reset', '-u', commit]);
+    // Looking costs less than half of what resetting does.
+    const isThere = this.#commit === commit && (await this.git(['diff-files', '--name-only'])) === '';
+    this.#commit = undefined;
+    if (!isThere) await this.git(['read-tree', '--reset', '-u', commit]);
+    this.#commit = commit;
     writeClone(inner, this.template, commit, join(this.#control, 'index'));
   }
 

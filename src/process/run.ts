@@ -79,7 +79,8 @@ export async function runProcess(launch: Launch): Promise<Exit> {
     await within(lingerMs(), child.exited);
   } else {
     if (!isClosed) await within(lingerMs(), Promise.all(child.pipes.map(({ ended }) => ended)));
-    if (mayHaveSurvivors(child.pid, age(), isGuarded)) await family.end('SIGTERM');
+    // A sandbox's first process holds the pipes, and takes every other with it when it ends.
+    if (!(isClosed && child.wrapper) && mayHaveSurvivors(child.pid, age(), isGuarded)) await family.end('SIGTERM');
   }
   unguard();
   if (!isClosed) drain(child.pipes);

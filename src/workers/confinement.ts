@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Sandbox } from '../process/launch.ts';
 import { sandboxFor } from './enclosure.ts';
 import { environmentFor } from './environment.ts';
-import { removeFolder } from './files.ts';
+import { emptyFolder } from './files.ts';
 import type { Env, Occupant, Site } from './site.ts';
 import { toolCaches } from './tool-caches.ts';
 
@@ -19,8 +19,8 @@ export function confine(site: Site, who: Occupant): { env: Env; sandbox: Sandbox
   const fresh = join(site.own, 'fresh');
   const tmp = join(fresh, 'tmp');
   const caches = { setup: site.store, agent: join(site.own, 'agent-caches'), check: join(fresh, 'caches') }[who.role];
-  removeFolder(fresh);
-  for (const folder of [tmp, caches]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [tmp, join(fresh, 'caches')]) emptyFolder(folder);
+  mkdirSync(caches, { recursive: true, mode: 0o700 });
 
   const inherited = { HOME: homedir(), ...process.env } as Env;
   const env = environmentFor(site, who, inherited);

@@ -23,6 +23,17 @@ export function overlayFolder(source: string, workspace: string): void {
   }
 }
 
+/** Leaves it there and empty, which is mostly how it is found. */
+export function emptyFolder(path: string): void {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory() && (stats.mode & 0o777) === 0o700) {
+    for (const name of readdirSync(path)) removeFolder(join(path, name));
+    return;
+  }
+  removeFolder(path);
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
 /** Go's module cache, for one, makes its folders read-only. */
 export function removeFolder(path: string): void {
   try {

@@ -27,7 +27,7 @@ export class LocalWorker implements Worker {
 
   turn(job: TurnJob, context: JobContext): Promise<TurnResult> {
     const holder = job.ref === null ? undefined : holderOf(job.run, job.step);
-    return this.#agents.use(holder, (workspace) =>
+    return this.#agents.use({ holder, commit: job.commit }, (workspace) =>
       performTurn(job, new Visit(workspace, this.#objects.repo, this.#places, job, context), context),
     );
   }
@@ -35,7 +35,7 @@ export class LocalWorker implements Worker {
   check(job: CheckJob, context: JobContext): Promise<Outcome[]> {
     return this.#slots.use(job.background ? 'background' : 'urgent', () => {
       context.signal.throwIfAborted();
-      return this.#checks.use(undefined, (workspace) =>
+      return this.#checks.use(job, (workspace) =>
         performCheck(job, new Visit(workspace, this.#objects.repo, this.#places, job, context), context),
       );
     });

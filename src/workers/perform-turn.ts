@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { converse } from '../agents/converse.ts';
 import { slug } from '../record/record.ts';
 import { messageOf } from '../text/refusal.ts';
-import { removeFolder } from './files.ts';
+import { emptyFolder } from './files.ts';
 import type { JobContext, TurnJob, TurnResult } from './job.ts';
 import type { Visit } from './visit.ts';
 
@@ -57,8 +57,7 @@ export async function performTurn(job: TurnJob, visit: Visit, context: JobContex
 }
 
 function fill(folder: string, files: Record<string, string>): void {
-  removeFolder(folder);
-  mkdirSync(folder);
+  emptyFolder(folder);
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);

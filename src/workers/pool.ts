@@ -38,10 +38,14 @@ export class Pool {
   }
 
   /** A `holder` gets the same workspace each time until it is forgotten, because a conversation resumes only there. */
-  async use<T>(holder: string | undefined, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  async use<T>(
+    { holder, commit }: { holder?: string | undefined; commit: string },
+    work: (workspace: Workspace) => Promise<T>,
+  ): Promise<T> {
     const template = await (this.#template ??= cloneTemplate(this.#objects));
     const idle = this.#places.filter((place) => !place.busy);
     const place =
+      idle.find(({ reservedFor, workspace }) => reservedFor === holder && workspace.commit === commit) ??
       idle.find(({ reservedFor }) => reservedFor === holder) ??
       idle.find(({ reservedFor }) => reservedFor === undefined) ??
       (this.#places.length >= CEILING ? idle[0] : undefined);

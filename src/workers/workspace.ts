@@ -60,6 +60,10 @@ export class Workspace {
     return this.#state;
   }
 
+  get commit(): string | undefined {
+    return this.#worktree.commit;
+  }
+
   remember(change: WorkspaceState): void {
     this.#state = { ...this.#state, ...change };
     mkdirSync(this.dir, { recursive: true, mode: 0o700 });
@@ -150,6 +154,7 @@ export class Workspace {
   #empty(): void {
     const { tag, holder } = this.#state;
     removeFolder(this.dir);
+    this.#worktree.forgetCommit();
     this.#state = {};
     this.remember({ tag, holder });
   }

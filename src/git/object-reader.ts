@@ -2,14 +2,20 @@ import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { GitError, startGit } from './git.ts';
 
+export interface GitObject {
+  id: string;
+  type: string;
+  content: Buffer;
+}
+
 interface Request {
   name: string;
-  resolve: (text: string | undefined) => void;
+  resolve: (object: GitObject | undefined) => void;
   reject: (error: Error) => void;
 }
 
-/** Reads files out of trees through one long-lived git, since a change may have thousands and a spawn costs milliseconds. */
-export class BlobReader {
+/** Reads objects through one long-lived git, since a change may have thousands of files and a spawn costs milliseconds. */
+export class ObjectReader {
   readonly #cwd: string;
   readonly #waiting: Request[] = [];
   #git: ChildProcess | undefined;
@@ -21,8 +27,8 @@ export class BlobReader {
     this.#cwd = cwd;
   }
 
-  /** `name` is `tree:path`. Undefined if that is no file. */
-  read(name: string): Promise<string | undefined> {
+  /** `name` is an id, or `tree:path`. */
+  read(name: string): Promise<GitObject | undefined> {
     const git = (this.#git ??= this.#start());
     (git.stdout as Socket).ref();
     git.stdin!.write(`${name}\0`);
@@ -49,11 +55,11 @@ export class BlobReader {
     while (this.#waiting[0]) {
       const { name, resolve } = this.#waiting[0];
       const start = rest.indexOf('\n') + 1;
-      const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n$/.exec(rest.toString('latin1', 0, start)) ?? [];
+      const [, id, type, size] = /^([0-9a-f]+) (\w+) (\d+)\n$/.exec(rest.toString('latin1', 0, start)) ?? [];
       const end = type ? start + Number(size) + 1 : Buffer.byteLength(`${name} missing\n`);
       this.#missing = start === 0 ? 1 : end - rest.length;
       if (this.#missing > 0) break;
-      resolve(type === 'blob' ? rest.toString('utf8', start, end - 1) : undefined);
+      resolve(type ? { id: id!, type, content: rest.subarray(start, end - 1) } : undefined);
       rest = rest.subarray(end);
       this.#waiting.shift();
     }
