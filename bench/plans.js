@@ -19,15 +19,47 @@ export function bench() {
     warmUps: 1,
   });
   const [long, short] = inTurns([proofrun(500, 10_000), proofrun(50, 10_000)], { rounds: 1, warmUps: 1 });
+  const [reading, start] = inTurns([largePlan(), { argv: [process.execPath, '-e', '0'], env: {} }]);
   return [
     { name: '10 steps, first use', ours: onFirstUse, peer, peerName: 'ralphy-cli', target: 0.5 },
     { name: '10 steps, warm pool', ours: withWarmPool, peer, peerName: 'ralphy-cli', target: 0.25 },
     { name: 'one step of 500', ours: long / 500, peer: short / 50, peerName: 'one step of 50', target: 1 },
+    { name: 'reading a 1 MB plan', ours: reading, peer: start, peerName: 'node -e 0', target: 20 },
   ];
 }
 
 function tasks(count, line) {
   return `# Tasks\n\n${Array.from({ length: count }, (_, index) => line(`s${index}`)).join('\n')}\n`;
+}
+
+/** Tasks as superpowers writes them: files, sub-steps, code, and runs that should fail and then pass. */
+function largePlan() {
+  const task = (n) => `### Task ${n}: Add feature ${n}
+
+**Files:**
+- Create: \`src/feature${n}.ts\`
+- Test: \`test/feature${n}.test.ts\`
+
+- [ ] **Step 1: Write the failing test**
+
+\`\`\`ts
+${`expect(feature${n}({ cents: 100, quantity: 3 })).toEqual({ total: 300 });\n`.repeat(8)}\`\`\`
+
+Run: \`npm test -- feature${n}\`
+Expected: FAIL, since the module does not exist
+
+- [ ] **Step 2: Implement it**
+
+Keep prices in whole cents, and round once at the end, as \`src/money.ts\` does.
+
+Run: \`npm test -- feature${n}\`
+Expected: PASS
+
+`;
+  let plan = '# Features\n\n';
+  for (let n = 1; plan.length < 1_000_000; n++) plan += task(n);
+  const { root, env, proofrun: program } = repository({ files: 0, extra: { 'plan.md': plan } });
+  return { argv: [program, 'plan', 'plan.md', '--json'], cwd: root, env, expect: /npm test -- feature1000/ };
 }
 
 function withAgent(extra, files) {
