@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { Hono, type Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import { busOf } from '../bus/client.ts';
-import { logEntries } from '../cli/results/log-entries.ts';
+import { logEntries } from '../report/log-entries.ts';
 import { markAbandoned } from '../engine/open-record.ts';
 import { Objects } from '../git/objects.ts';
 import type { Repo } from '../git/repo.ts';

@@ -3,9 +3,9 @@ import type { RunRecord } from '../record/record.ts';
 import type { RunRow } from '../record/runs.ts';
 import type { StepRow } from '../record/steps.ts';
 import type { TurnTotals } from '../record/turns.ts';
-import type { Outcome, Report, StepReport } from './document.ts';
+import { CLOSING, type Outcome, type Report, type StepReport } from './document.ts';
 
-export const CLOSING = '@closing';
+export { CLOSING };
 
 /** The report as the record has it now. Whatever can be derived is derived here and stored nowhere. */
 export function deriveReport(record: RunRecord, id: string): Report {

@@ -1,7 +1,7 @@
 // The answers that a reader wants from a report, in no particular format.
 import { count, formatDuration, oneLine, printable, shellQuote } from '../text/format.ts';
 import { abridge } from '../text/refusal.ts';
-import type { Evidence, Report, Status, StepReport } from './document.ts';
+import { CLOSING, type Evidence, type Report, type Status, type StepReport } from './document.ts';
 import { dollars, isPass } from './words.ts';
 
 export function allSteps(report: Report): StepReport[] {
@@ -26,8 +26,10 @@ export function failuresOf(step: StepReport): Evidence[] {
 /** Says why the steps that are left cannot start, or nothing while some can. */
 export function standstill(steps: readonly StepReport[]): string | undefined {
   const inTheWay = new Set(steps.filter((step) => !isBehind(step)).map((step) => step.id));
-  const movable = ({ status, after }: StepReport) =>
-    ['running', 'interrupted'].includes(status) || (status === 'pending' && !after.some((id) => inTheWay.has(id)));
+  // The closing step comes after no step in particular, and is no work that a person could be waiting on.
+  const movable = ({ id, status, after }: StepReport) =>
+    ['running', 'interrupted'].includes(status) ||
+    (status === 'pending' && id !== CLOSING && !after.some((id) => inTheWay.has(id)));
   if (steps.some(movable)) return undefined;
 
   const waitedFor = new Set(steps.flatMap((step) => (isBehind(step) ? [] : step.after)));
@@ -101,13 +103,22 @@ export function nextCommands(report: Report): Fact[] {
   const failed = report.steps.find((step) => step.status === 'failed');
   const over = outcome !== 'running';
   const resumable = over && kind === 'run' && branch !== null;
-  const cutShort = outcome === 'stopped' || outcome === 'abandoned' || has('held', 'pending', 'interrupted');
+  const cutShort =
+    outcome === 'stopped' ||
+    outcome === 'abandoned' ||
+    has('held', 'pending', 'interrupted') ||
+    failed?.reason === 'auth';
   const reviewable = branch !== null && report.steps.some(hasLanded);
   const commands = {
-    Decide: has('held') && ['proofrun', 'inbox'],
+    Decide: (has('held') ||
+      (kind === 'run' &&
+        steps.some(({ status, reason }) => status === 'unverified' && reason === 'changed-tests'))) && [
+      'proofrun',
+      'inbox',
+    ],
     Logs: failed && ['proofrun', 'logs', failed.id, run],
     Rerun: over && kind === 'check' && failed && ['proofrun', 'check', '--failed'],
-    Retry: resumable && failed && ['proofrun', 'resume', run, '--retry', failed.id],
+    Retry: resumable && failed && failed.reason !== 'auth' && ['proofrun', 'resume', run, '--retry', failed.id],
     Resume: resumable && cutShort && ['proofrun', 'resume', run],
     Review: reviewable && ['git', 'log', '--patch', '--reverse', `${base?.slice(0, 12) ?? 'HEAD'}..${branch}`],
     Merge: reviewable && over && ['git', 'merge', branch],

@@ -27,6 +27,8 @@ export interface Report {
   closing: StepReport | null;
 }
 
+export const CLOSING = '@closing';
+
 export type RunKind = 'check' | 'verify' | 'run' | 'mutants';
 export type Outcome = 'running' | 'passed' | 'failed' | 'needs-person' | 'stopped' | 'abandoned';
 

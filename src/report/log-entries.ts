@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { runFolder, slug, type RunRecord } from '../../record/record.ts';
-import type { ResultRow } from '../../record/results.ts';
-import type { TurnRow } from '../../record/turns.ts';
-import { dollars, ending } from '../../report/words.ts';
-import { formatDuration } from '../../text/format.ts';
+import { runFolder, slug, type RunRecord } from '../record/record.ts';
+import type { ResultRow } from '../record/results.ts';
+import type { TurnRow } from '../record/turns.ts';
+import { dollars, ending } from './words.ts';
+import { formatDuration } from '../text/format.ts';
 
 /** One thing that ran for a step, and where its output is. */
 export interface LogEntry {

@@ -14,7 +14,7 @@ import type { Evidence, Report, StepReport } from './document.ts';
 import { code, fenced, list, table, text } from './markup.ts';
 import { matrices, type Matrix } from './matrix.ts';
 import { dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
-import { preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
+import { caveatOutput, preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
 
 const MOST_LINES = 400;
 
@@ -23,11 +23,13 @@ type Block = string | false | undefined;
 /** Depends on the report alone, never on the clock, the locale or the environment. */
 export function renderMarkdown(report: Report): string {
   const stuck = standstill(report.steps);
+  const output = caveatOutput(report);
   const news = branchNews(report);
   const next = nextCommands(report).map((command) => `${command.label}: ${code(command.text)}`);
   const blocks = [
     `# ${OUTCOMES[report.outcome]}: ${text(heading(report))}`,
     ...preamble(report).map((line) => `> **${line.label}:** ${text(line.text)}`),
+    output.length > 0 && fenced(output, 'text'),
     `**${verdict(report)}.** Run ${code(report.run)}${report.startedAt && `, started ${text(report.startedAt)}`}.`,
     ...section('Needs you', [stuck && text(stuck), ...needingPerson(report).flatMap((step) => need(step, report))]),
     ...section('Results', [

@@ -15,7 +15,7 @@ import type { Fact } from './digest.ts';
 import type { Evidence, Outcome, Report, Status, StepReport } from './document.ts';
 import { matrices, type Matrix } from './matrix.ts';
 import { dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
-import { preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
+import { caveatOutput, preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
 
 /** How text can be shown where it is going. `columns` is infinite for a file or a pipe. */
 export interface Look {
@@ -82,7 +82,11 @@ export function renderTerminal(report: Report, look: Look): string {
 
 function preambleLines(report: Report, look: Look): string[] {
   const colours = { Caveat: 'red', Note: 'yellow', Scope: 'cyan' } as const;
-  return preamble(report).flatMap(({ label, text }) => labelled(label, colours[label], text, look));
+  const output = caveatOutput(report).map((line) => `  ${look.paint('dim', '│')} ${line}`.trimEnd());
+  return preamble(report).flatMap(({ label, text }) => [
+    ...labelled(label, colours[label], text, look),
+    ...(label === 'Caveat' ? output : []),
+  ]);
 }
 
 function labelled(label: string, colour: Colour, text: string, { paint, columns }: Look): string[] {

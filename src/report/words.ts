@@ -1,5 +1,5 @@
 // What every rendering calls things, so that they all tell the same story.
-import { count, formatDuration, oneLine } from '../text/format.ts';
+import { count, formatDuration, oneLine, printable, shellQuote } from '../text/format.ts';
 import type { Evidence, Outcome, Reason, Report, Status, StepReport, TreeRole } from './document.ts';
 
 /** In the order that a tally lists them. Each has its own mark, so that none rests on colour. */
@@ -78,10 +78,16 @@ export function heading(report: Report): string {
 /** Caveat, banner and scope: what a reader must know before believing any row. */
 export function preamble(report: Report): { label: 'Caveat' | 'Note' | 'Scope'; text: string }[] {
   return [
-    ...(report.caveat === null ? [] : [{ label: 'Caveat', text: report.caveat } as const]),
+    ...(report.caveat === null ? [] : [{ label: 'Caveat', text: report.caveat.split('\n\n')[0]! } as const]),
     ...report.banner.map((text) => ({ label: 'Note', text }) as const),
     ...(report.scope === null ? [] : [{ label: 'Scope', text: report.scope } as const]),
   ].map(({ label, text }) => ({ label, text: oneLine(text) }));
+}
+
+/** What follows a blank line in a caveat is a command's output, whose lines must stay lines. */
+export function caveatOutput({ caveat }: Report): string[] {
+  const output = caveat?.split('\n\n').slice(1).join('\n\n');
+  return output ? printable(output).split('\n') : [];
 }
 
 /** `1 failed, 3 passed`. */
@@ -143,4 +149,9 @@ export function dollars(cost: number | null): string {
 
 export function isPass({ status }: StepReport): boolean {
   return status === 'passed' || status === 'proven';
+}
+
+export function howToDecide({ id, options }: { id: string; options: string[] }): string {
+  const choices = options.length > 0 ? ` (${options.join(', ')})` : '';
+  return oneLine(`Answer with: proofrun decide ${shellQuote(id)} CHOICE${choices}`);
 }

@@ -11,7 +11,7 @@ import type { Ground, Outcome } from './job.ts';
 import { SetupLayer } from './setup-layer.ts';
 
 /** A turn whose work exists only in the workspace. */
-export interface Unsaved extends Pick<Ground, 'copy' | 'keep'> {
+interface Unsaved extends Pick<Ground, 'copy' | 'keep'> {
   start: string;
   ref: string;
   /** Where to keep what a commit cannot hold. */

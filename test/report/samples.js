@@ -122,7 +122,8 @@ export function filledWith(text) {
   return report({
     kind: 'run',
     outcome: 'failed',
-    ...Object.fromEntries(['run', 'title', 'caveat', 'scope', 'branch'].map((key) => [key, text])),
+    ...Object.fromEntries(['run', 'title', 'scope', 'branch'].map((key) => [key, text])),
+    caveat: `${text}\n\noutput ${text}`,
     banner: [text],
     steps: [
       step(`1${text}`, 'failed', { ...said, ms: 5, notes: [text], evidence: [failure] }),

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
+import { standstill } from '../../src/report/digest.ts';
 import { renderTerminal } from '../../src/report/terminal.ts';
 import { awkward, filledWith, lab, night, report, step } from './samples.js';
 
@@ -71,5 +72,18 @@ test('no text reaches the terminal as a control sequence', () => {
   fc.assert(
     fc.property(awkward, (text) => !/[^\P{Cc}\n\t]|\u202e/u.test(render(filledWith(text)))),
     { seed: 1, numRuns: 200 },
+  );
+});
+
+test("a caveat's output keeps its lines", () => {
+  const caveat = 'Every gate is red.\nLikely cause: no setup.\n\n$ npm test\nnot ok 1\n\n(exit 1)';
+  expect(render(report({ outcome: 'failed', caveat }))).toContain(
+    'Caveat: Every gate is red. Likely cause: no setup.\n  │ $ npm test\n  │ not ok 1\n  │\n  │ (exit 1)\n',
+  );
+});
+
+test('a run that waits for a person says so, although its closing step has yet to run', () => {
+  expect(standstill([step('a', 'held'), step('@closing', 'pending')])).toBe(
+    'There is no runnable work: a waits for a person.',
   );
 });

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { logEntries } from '../../cli/results/log-entries.ts';
+import { logEntries } from '../../report/log-entries.ts';
 import { isMachinery, isTestFile } from '../../conventions/paths.ts';
 import type { Objects } from '../../git/objects.ts';
 import type { RunRecord } from '../../record/record.ts';

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { outputText } from '../../report/digest.ts';
 import { oneLine } from '../../text/format.ts';
 import { outlet } from '../view/outlet.ts';
-import type { LogEntry } from './log-entries.ts';
+import type { LogEntry } from '../../report/log-entries.ts';
 
 const LONGEST_LINE = 1 << 16;
 

@@ -4,7 +4,7 @@ import type { Status } from '../../report/document.ts';
 import { explain, remarks, statusWord } from '../../report/words.ts';
 import { Refusal, suggest } from '../../text/refusal.ts';
 import { printJson, say } from '../output.ts';
-import { logEntries, type LogEntry } from './log-entries.ts';
+import { logEntries, type LogEntry } from '../../report/log-entries.ts';
 import { LogPrinter } from './log-printer.ts';
 import { openRun, type OpenRun } from './open-run.ts';
 import { endWithStdout, reportsOf } from './reader.ts';

@@ -1,5 +1,3 @@
-import { oneLine, shellQuote } from '../../text/format.ts';
-
 export interface Decision {
   id: string;
   step: string;
@@ -11,9 +9,4 @@ export interface Decision {
 export interface Decisions {
   pending(): Decision[];
   decide(id: string, choice: string): Promise<void>;
-}
-
-export function howToDecide({ id, options }: Decision): string {
-  const choices = options.length > 0 ? ` (${options.join(', ')})` : '';
-  return oneLine(`Answer with: proofrun decide ${shellQuote(id)} CHOICE${choices}`);
 }

@@ -3,9 +3,9 @@ import type { Paint } from '../../report/columns.ts';
 import { allSteps, standstill } from '../../report/digest.ts';
 import type { StepReport } from '../../report/document.ts';
 import { badge } from '../../report/terminal.ts';
-import { dollars, isPass, remarks, timeOf } from '../../report/words.ts';
+import { dollars, howToDecide, isPass, remarks, timeOf } from '../../report/words.ts';
 import { oneLine, printable } from '../../text/format.ts';
-import { howToDecide, type Decisions } from './decisions.ts';
+import type { Decisions } from './decisions.ts';
 import type { Outlet } from './outlet.ts';
 
 /** One line for each change of status, phase or attempt: for logs, pipes and terminals that cannot redraw. */

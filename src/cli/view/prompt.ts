@@ -1,9 +1,10 @@
+import { howToDecide } from '../../report/words.ts';
 import type { Key } from 'node:readline';
 import { clip, wrap } from '../../report/columns.ts';
 import type { Look } from '../../report/terminal.ts';
 import { oneLine, printable } from '../../text/format.ts';
 import { messageOf } from '../../text/refusal.ts';
-import { howToDecide, type Decision, type Decisions } from './decisions.ts';
+import type { Decision, Decisions } from './decisions.ts';
 import { takeKeyboard } from './keyboard.ts';
 
 /** Asks a person the waiting questions, one at a time, under the live view. */

@@ -1,5 +1,5 @@
+import { howToDecide } from '../../../report/words.ts';
 import { useState } from 'preact/hooks';
-import { howToDecide } from '../../../cli/view/decisions.ts';
 import type { RunInbox } from '../../model.ts';
 import { mayAct } from '../data.ts';
 import { Prose } from '../parts.tsx';

@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { branchNews, nextCommands, type Fact } from '../../../report/digest.ts';
 import type { Report } from '../../../report/document.ts';
 import { lanesOf } from '../../../report/timeline.ts';
-import { heading, OUTCOMES, preamble } from '../../../report/words.ts';
+import { caveatOutput, heading, OUTCOMES, preamble } from '../../../report/words.ts';
 import { oneLine } from '../../../text/format.ts';
 import type { RunInbox, RunView } from '../../model.ts';
 import { Stop } from '../inbox/action.tsx';
@@ -56,6 +56,7 @@ export function Run(props: { view: RunView; section: string | undefined; inbox: 
 const PREAMBLE_TONES = { Caveat: 'failed', Note: 'unverified', Scope: 'running' };
 
 export function Preamble({ report }: { report: Report }) {
+  const output = caveatOutput(report);
   return (
     <>
       {preamble(report).map(({ label, text }) => (
@@ -63,6 +64,11 @@ export function Preamble({ report }: { report: Report }) {
           <b>{label}</b> <Prose text={text} />
         </p>
       ))}
+      {output.length > 0 && (
+        <pre class="output tail" tabIndex={0}>
+          {output.join('\n')}
+        </pre>
+      )}
     </>
   );
 }
