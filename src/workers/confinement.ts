@@ -5,6 +5,7 @@ import type { Sandbox } from '../process/launch.ts';
 import { sandboxFor } from './enclosure.ts';
 import { environmentFor } from './environment.ts';
 import { emptyFolder } from './files.ts';
+import { GO_CACHE, seedGoCache } from './go-cache.ts';
 import type { Env, Occupant, Site } from './site.ts';
 import { toolCaches } from './tool-caches.ts';
 
@@ -20,7 +21,9 @@ export function confine(site: Site, who: Occupant): { env: Env; sandbox: Sandbox
   const tmp = join(fresh, 'tmp');
   const caches = { setup: site.store, agent: join(site.own, 'agent-caches'), check: join(fresh, 'caches') }[who.role];
   for (const folder of [tmp, join(fresh, 'caches')]) emptyFolder(folder);
-  mkdirSync(caches, { recursive: true, mode: 0o700 });
+  const isNew = mkdirSync(caches, { recursive: true, mode: 0o700 }) !== undefined;
+  // Only an empty folder is sure to hold no link that an occupant has left.
+  if (isNew || who.role === 'check') seedGoCache(join(site.store, GO_CACHE), join(caches, GO_CACHE));
 
   const inherited = { HOME: homedir(), ...process.env } as Env;
   const env = environmentFor(site, who, inherited);

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { isWithin } from '../process/paths.ts';
+import { GO_CACHE } from './go-cache.ts';
 import type { Env, Occupant, Site } from './site.ts';
 
 /**
@@ -17,7 +18,7 @@ const FOLDERS: [variable: string, usual: string, kind: Kind][] = [
   ['BUN_INSTALL_CACHE_DIR', '.bun/install/cache', 'cache'],
   ['PIP_CACHE_DIR', '.cache/pip', 'cache'],
   ['UV_CACHE_DIR', '.cache/uv', 'cache'],
-  ['GOCACHE', '.cache/go-build', 'cache'],
+  ['GOCACHE', GO_CACHE, 'cache'],
   ['CARGO_HOME', '.cargo', 'packages'],
   ['GOPATH', 'go', 'packages'],
   ['GOMODCACHE', 'go/pkg/mod', 'packages'],

@@ -53,16 +53,24 @@ test.each([
     ['npm install --no-package-lock'],
   ],
   ['a Cargo workspace', { 'Cargo.toml': '[workspace]' }, ['cargo fetch', 'fast test: cargo test --workspace']],
-  ['Go', { 'go.mod': '' }, ['go mod download', 'fast test: go test ./...', 'full vet: go vet ./...']],
+  [
+    'Go',
+    { 'go.mod': '' },
+    ['go mod download && (go test -exec=true ./... || true)', 'fast test: go test ./...', 'full vet: go vet ./...'],
+  ],
   [
     'a Python package',
     { 'pyproject.toml': '[project]\nname = "a"\n[project.optional-dependencies]\ntest = ["pytest"]\n[tool.ruff]' },
-    [`${PIP} -e '.[test]' pytest ruff`, 'fast test: python3 -m pytest', 'full lint: python3 -m ruff check'],
+    [
+      `${PIP} -e '.[test]' pytest ruff`,
+      'fast test: python3 -m pytest --continue-on-collection-errors',
+      'full lint: python3 -m ruff check',
+    ],
   ],
   [
     'uv',
     { 'pyproject.toml': '[tool.pytest]', 'uv.lock': '' },
-    ['uv sync --locked', 'fast test: uv run --locked python -m pytest'],
+    ['uv sync --locked', 'fast test: uv run --locked python -m pytest --continue-on-collection-errors'],
   ],
   [
     'unittest',
@@ -72,7 +80,7 @@ test.each([
   [
     'tests that unittest would pass over',
     { 'requirements.txt': '', 'tests/test_a.py': 'from unittest import mock\ndef test_a(): pass' },
-    [`${PIP} -r requirements.txt pytest`, 'fast test: python3 -m pytest'],
+    [`${PIP} -r requirements.txt pytest`, 'fast test: python3 -m pytest --continue-on-collection-errors'],
   ],
   [
     'Make',

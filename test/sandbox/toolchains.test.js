@@ -129,3 +129,19 @@ test.for(Object.entries(TOOLCHAINS))(
     expect(await passes('check', `find ${tool.installed} -type f -links +1`)).toBe('');
   },
 );
+
+test('a Go check starts from what setup compiled, and cannot change it', async (context) => {
+  requires(context, hasSandbox && spawnSync('go', ['version']).status === 0, 'needs bubblewrap and go');
+  const here = site({ 'go.mod': 'module app\ngo 1.19\n', 'app.go': 'package app\nconst A = 1\n' });
+  vi.stubEnv('GOCACHE', undefined);
+  const compiled = async (role, first = 'true') => {
+    const { code, output } = await here.as(role, `${first}; go build -v .`);
+    expect(code, output).toBe(0);
+    return /^app$/m.test(output);
+  };
+  expect(await compiled('setup')).toBe(true);
+  expect(await compiled('agent')).toBe(false);
+  expect(await compiled('check', 'for f in "$GOCACHE"/*/*; do echo spoilt > "$f"; done')).toBe(true);
+  expect(await compiled('check')).toBe(false);
+  expect(await compiled('check', 'echo "const B = 2" >> app.go')).toBe(true);
+});

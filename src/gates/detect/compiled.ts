@@ -14,11 +14,14 @@ export function detectCargo(folder: Folder): Toolchain | undefined {
   return { name: 'cargo', setup: 'cargo fetch', keep: ['target'], gates };
 }
 
+/** Fills the build cache that checks start from, and runs no test. Code that does not compile is for the gates to report. */
+const COMPILE_GO = '(go test -exec=true ./... || true)';
+
 export function detectGo(folder: Folder): Toolchain | undefined {
   if (!folder.has('go.mod')) return undefined;
   return {
     name: 'go',
-    setup: folder.has('vendor/modules.txt') ? undefined : 'go mod download',
+    setup: folder.has('vendor/modules.txt') ? COMPILE_GO : `go mod download && ${COMPILE_GO}`,
     gates: [
       { name: 'test', run: 'go test ./...', tier: 'fast' },
       { name: 'vet', run: 'go vet ./...', tier: 'full' },

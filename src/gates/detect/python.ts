@@ -11,6 +11,9 @@ interface Pyproject {
 
 const TEST_GROUPS = ['dev', 'test', 'tests', 'testing'];
 
+/** Without the flag, one test that was written before its module keeps every other test from running. */
+const PYTEST = 'pytest --continue-on-collection-errors';
+
 export function detectPython(folder: Folder): Toolchain | undefined {
   const requirements = folder
     .list('.')
@@ -30,7 +33,8 @@ export function detectPython(folder: Folder): Toolchain | undefined {
     { name: 'lint', tier: 'full', module: (tool.ruff ?? folder.has('ruff.toml', '.ruff.toml')) && 'ruff check' },
   ].filter(({ module }) => module) as (Omit<FoundGate, 'run'> & { module: string })[];
   if (tools.length === 0) return undefined;
-  const gates = (python: string) => tools.map(({ module, ...gate }) => ({ ...gate, run: `${python} -m ${module}` }));
+  const gates = (python: string) =>
+    tools.map(({ module, ...gate }) => ({ ...gate, run: `${python} -m ${module === 'pytest' ? PYTEST : module}` }));
 
   const extras = TEST_GROUPS.filter((group) => pyproject.project?.['optional-dependencies']?.[group]);
   if (folder.has('uv.lock')) {
