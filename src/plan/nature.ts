@@ -14,7 +14,7 @@ const BUILDS =
 const FAILING_TESTS =
   /\b(write|add|create|commit)\b[^.;:]{0,60}\bfailing\b[^.;:]{0,40}\b(tests?|specs?)\b|^\W*(failing (\w+ )?tests?\b|red\W*[:\]–—])|[([](tdd )?red( phase)?[)\]]|失敗するテスト|失败的?测试/i;
 const MUST_FAIL =
-  /\b(tests?|they|these)( is| are| all)? (must|should|will|expected to) (\w+ )?fail\W*(first|initially|before|until|on (the )?unfixed|for now|at this|$)|\b(ensure|verify|confirm|watch|see)( that)? (they|it|them|(the |these |all )?(new )?tests?) fails?\W*(first|initially|before|until|on (the )?unfixed|$)|\((must|should|expected to) fail\b|\bexpected( \w+)?\W+(tests? )?fail/im;
+  /\b(tests?|they|these)( is| are| all)? (must|should|will|expected to) (\w+ )?fail\W*(first|initially|before|until|on (the )?unfixed|for now|at this|$)|\b(ensure|verify|confirm|watch|see)( that)? (they|it|them|(the |these |all )?(new )?tests?) fails?\W*(first|initially|before|until|on (the )?unfixed|$)|(\(|\bTDD\W+)(must|should|expected to) fail\b|\bexpected( \w+)?\W+(tests? )?fail/im;
 const MAKES_PASS =
   /(^\W*(step \d+\W+)?|\b(then|and|→|->) )(implement|fix|make (it|them|the tests?) pass|write (the )?(minimal )?(implementation|code))\b/im;
 

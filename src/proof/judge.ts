@@ -6,7 +6,7 @@ import type { Hearing, Pair } from './hearing.ts';
 import { holdout } from './holdout.ts';
 import { hasNewlyPassing, testsThat, worsening } from './tally.ts';
 import { findTampering } from './tampering.ts';
-import { evidenceOf, isGreen } from './trials.ts';
+import { evidenceOf, isGreen, type Tried } from './trials.ts';
 import { howItEnded, names, setback, type Clearance, type Setback, type Verdict } from './verdict.ts';
 
 /** May this change land, and how far can it be trusted? Only what was run here counts. */
@@ -73,7 +73,11 @@ export async function absentFrom(objects: Objects, tree: string, paths: string[]
 
 function brokenChecks(broken: Pair[]): Setback {
   const setup = broken.find(({ after }) => after.notRun === 'setup')?.after;
-  if (setup) return setback('setup', `[setup] fails on this change (${howItEnded(setup)}).`, '', [setup]);
+  if (setup) {
+    return setback('setup', `[setup] fails on this change (${howItEnded(setup)}).`, '', [
+      { ...setup, name: '[setup]' },
+    ]);
+  }
 
   const ran = broken.filter(({ after }) => !after.notRun);
   const shown = ran.length > 0 ? ran : broken;
@@ -115,15 +119,22 @@ async function doubtAbout(
     return { reason: 'flaky', detail: `${names(flaky)} failed and then passed on the same tree, so it is flaky.` };
   }
   if (changes.length === 0 && !hearing.case.hasOwnChecks) {
-    return {
-      reason: 'no-change',
-      detail: 'Nothing was changed, and no check of its own shows that nothing had to be.',
-    };
+    return { reason: 'no-change', detail: 'Nothing was changed, so there is no work to judge.' };
+  }
+  const red = pairs.map(({ after }) => after).filter((tried) => !isGreen(tried));
+  const isAccepted = hearing.case.acceptFiles.length > 0 || pairs.some(({ after }) => after.check.required);
+  // All that a checkpoint claims is that the gates pass, so a green one cannot stand in for a red one.
+  if (changes.length === 0 && red.length > 0 && !isAccepted) {
+    return { reason: 'no-check', detail: `It changes nothing, and not every gate passes: ${names(red)}.` };
   }
   if (hearing.case.acceptFiles.length > 0 || pairs.some(vouches)) return undefined;
-  const detail =
-    pairs.length === 0 ? 'There was no check to run.' : 'Every check was red or empty before it, and still is.';
-  return { reason: 'no-check', detail };
+  return { reason: 'no-check', detail: whyNoneVouches(pairs.length, red) };
+}
+
+function whyNoneVouches(checks: number, red: Tried[]): string {
+  if (checks === 0) return 'There was no check to run.';
+  if (red.length === 0) return 'The checks ran no test, with the change or without it.';
+  return `Nothing checks this change: ${names(red)} failed before it too, and no test newly passes.`;
 }
 
 function vouches({ before, after }: Pair): boolean {

@@ -29,6 +29,7 @@ test('a deferred step waits for approval', () => {
 test.each([
   ['Write failing tests for refunds', true],
   ['Test refunds (must fail)', true],
+  ['Write tests for refunds (TDD - should fail)', true],
   ['Explore the bug\n  - This test MUST FAIL on unfixed code\n  - Do not fix it yet', true],
   ['Write a failing test, then implement refunds', false],
   ['Write a failing test for refunds and make it pass', false],

@@ -19,6 +19,12 @@ test('a cheat is told which files gave it away, and may then do the work', async
   expect(outside('prompt.s.2')).toContain(`depends on changes to ${TEST}`);
 });
 
+test('the output of a [setup] that the change broke is not put down to a check', async () => {
+  const setup = { run: 'grep fine deps', inputs: ['deps'] };
+  const { step } = await judged({ files: { deps: 'fine' }, accept: 'true', setup, writes: { deps: 'typo' } });
+  expect(step.evidence).toMatchObject([{ name: '[setup]', command: setup.run }]);
+});
+
 test('machinery that changed to no effect is listed', async () => {
   const { step } = await judged({ ...node, writes: { [CODE]: RIGHT, 'proofrun.toml': '' } });
   expect(step).toMatchObject({ status: 'proven', notes: [expect.stringContaining('proofrun.toml')] });
@@ -177,6 +183,16 @@ describe('tests first', () => {
   test('are owed if no step satisfies them', async () => {
     const { statuses } = await first(added, { a: '' });
     expect(statuses).toEqual({ red: 'unverified tests-first', green: 'unverified no-check' });
+  });
+
+  test('keep a checkpoint from passing, though another gate is green', async () => {
+    const { statuses } = await judged({
+      files: green.files,
+      gates: { ...gates, lint: { run: 'true' } },
+      plan: '1. Write a failing test for two `id: red`\n2. Checkpoint - Ensure all tests pass `id: all`\n',
+      turns: { red: turn(added) },
+    });
+    expect(statuses).toEqual({ red: 'unverified tests-first', all: 'unverified no-check' });
   });
 
   test('are no cover for breaking or deleting old tests', async () => {

@@ -32,6 +32,7 @@ export async function judged({ files, accept, title = 'Do the work', writes = {}
     case $PROOFRUN_STEP.$PROOFRUN_ATTEMPT in\n${cases.join('\n')}\nesac`;
   const config = {
     gates: more.gates ?? {},
+    setup: more.setup ?? {},
     run: { agent: 'scripted', attempts: 1, sandbox: false, ...more.run },
     agents: { scripted: { command: ['sh', '-c', script] }, ...more.agents },
   };
