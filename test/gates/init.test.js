@@ -56,7 +56,11 @@ test.each([
   [
     'Go',
     { 'go.mod': '' },
-    ['go mod download && (go test -exec=true ./... || true)', 'fast test: go test ./...', 'full vet: go vet ./...'],
+    [
+      'go mod download && (go test -exec=true ./...; go vet ./...; true)',
+      'fast test: go test ./...',
+      'full vet: go vet ./...',
+    ],
   ],
   [
     'a Python package',

@@ -15,7 +15,7 @@ export function detectCargo(folder: Folder): Toolchain | undefined {
 }
 
 /** Fills the build cache that checks start from, and runs no test. Code that does not compile is for the gates to report. */
-const COMPILE_GO = '(go test -exec=true ./... || true)';
+const COMPILE_GO = '(go test -exec=true ./...; go vet ./...; true)';
 
 export function detectGo(folder: Folder): Toolchain | undefined {
   if (!folder.has('go.mod')) return undefined;
