@@ -18,9 +18,9 @@ export async function checkoutState(objects: Objects): Promise<CheckoutState> {
   return state;
 }
 
-/** The files outside git's care, ignored or not, that match the globs. */
+/** The files that are neither in the index nor in HEAD, ignored or not, that match the globs. */
 export async function untrackedMatching(objects: Objects, globs: string[]): Promise<string[]> {
   if (globs.length === 0) return [];
   const pathspecs = globs.map((glob) => (glob.startsWith('!') ? `:(glob,exclude)${glob.slice(1)}` : `:(glob)${glob}`));
-  return fields(await objects.git(['ls-files', '-z', '--others', '--', ...pathspecs]));
+  return fields(await objects.git(['ls-files', '-z', '--others', '--with-tree=HEAD', '--', ...pathspecs]));
 }

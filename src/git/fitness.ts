@@ -29,6 +29,15 @@ async function refuseWhatWorkspacesLack(objects: Objects, head: Commit): Promise
   const special = fields(listing).filter((line) => line.startsWith('160000') || line.endsWith('.gitattributes'));
   const hint = 'Workspaces would not have their real contents. `proofrun check` works here, since it runs in place.';
 
+  if ([...(await objects.settings()).keys()].some((name) => /^remote\..*\.promisor$/.test(name))) {
+    const reachable = await objects.git(['rev-list', '--objects', '--missing=print', head.tree]);
+    if (/^\?/m.test(reachable)) {
+      throw new Refusal('this partial clone lacks some of the files of HEAD, and a workspace holds them all', {
+        hint: 'Fetch them with `git sparse-checkout disable`. You can make the checkout sparse again afterwards.',
+      });
+    }
+  }
+
   const submodules = special.filter((line) => line.startsWith('160000')).map(pathOf);
   if (submodules.length > 0) throw new Refusal(`submodules are not supported: ${abridge(submodules)}`, { hint });
 

@@ -1,4 +1,5 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, createReadStream, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeGitFiles } from './clone.ts';
 import { fields, gitResult, type GitOptions } from './git.ts';
@@ -10,7 +11,7 @@ export interface SnapshotRequest {
   start: string;
   ref: string;
   message: string;
-  /** Files that are there for the work's sake and are no part of it. */
+  /** Untracked files that are there for the work's sake and are no part of it. */
   foreign: (path: string) => boolean;
   /** Where the agent's git directory goes while it is read. */
   spent: string;
@@ -31,13 +32,14 @@ const text = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 /** Commits whatever is in the worktree and keeps it under a ref, with everything that `git add -A` would lose. */
 export async function snapshot(worktree: Worktree, request: SnapshotRequest): Promise<Snapshot> {
   const { start, ref, message, foreign, spent, attic } = request;
+  if (!existsSync(worktree.path)) throw new Error('its workspace was deleted during the turn');
   const notes: string[] = [];
   worktree.forgetCommit();
   const hasClone = retireClone(worktree, spent);
 
   let status = await readStatus(worktree);
   // Git lists a nested repository as a folder, and would store it as an empty link.
-  for (let nested; (nested = status.present.filter((path) => path.endsWith('/')).map(text)).length > 0;) {
+  for (let nested; (nested = status.added.filter((path) => path.endsWith('/')).map(text)).length > 0;) {
     for (const folder of nested) {
       const kept = moveTo(join(worktree.path, folder, '.git'), join(attic, `${folder.slice(0, -1)}.git`));
       notes.push(`${folder} was a repository of its own. Its files are in the change, and its history is in ${kept}.`);
@@ -54,22 +56,41 @@ export async function snapshot(worktree: Worktree, request: SnapshotRequest): Pr
     notes.push(`The agent's git directory could not be read, and is kept in ${moveTo(spent, join(attic, 'git'))}.`);
   }
 
-  const present = [...status.present, ...forced].filter((path) => !foreign(text(path)));
+  const added = [...status.added, ...forced].filter((path) => !foreign(text(path)));
   await updateIndex(worktree, ['--force-remove'], status.deleted);
-  await updateIndex(worktree, ['--add', '--remove', '--replace'], present);
+  await updateIndex(worktree, ['--add', '--remove', '--replace'], [...status.changed, ...added]);
   const commit = await worktree.objects.commit(await worktree.git(['write-tree']), start, message);
   await worktree.objects.setRef(ref, commit.id);
   rmSync(spent, { recursive: true, force: true });
   return { commit, ignored: ignored.filter((path) => !forced.includes(path)).map(text), notes };
 }
 
-async function readStatus(worktree: Worktree): Promise<Record<'present' | 'deleted' | 'ignored', string[]>> {
-  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
-  const status = { present: [] as string[], deleted: [] as string[], ignored: [] as string[] };
+type Status = Record<'added' | 'changed' | 'deleted' | 'ignored', string[]>;
+
+async function readStatus(worktree: Worktree): Promise<Status> {
+  const args = ['status', '--porcelain=v2', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
+  const status: Status = { added: [], changed: [], deleted: [], ignored: [] };
   for (const line of fields(await worktree.git(args, BYTES))) {
-    status[line[1] === '!' ? 'ignored' : line[1] === 'D' ? 'deleted' : 'present'].push(line.slice(3));
+    if (line[0] === '?' || line[0] === '!') {
+      status[line[0] === '?' ? 'added' : 'ignored'].push(line.slice(2));
+      continue;
+    }
+    const [, how, , , modeBefore, mode, , blob, ...words] = line.split(' ');
+    const path = words.join(' ');
+    if (how![1] === 'D') status.deleted.push(path);
+    else if (mode !== modeBefore || !(await holdsBlob(worktree, path, blob!))) status.changed.push(path);
   }
   return status;
+}
+
+/** Git calls a file modified, though nobody touched it, if it was committed with endings that .gitattributes forbids. */
+async function holdsBlob(worktree: Worktree, path: string, blob: string): Promise<boolean> {
+  const file = Buffer.concat([Buffer.from(`${worktree.path}/`), Buffer.from(path, 'latin1')]);
+  const stats = lstatSync(file);
+  if (!stats.isFile()) return false;
+  const hash = createHash(blob.length === 40 ? 'sha1' : 'sha256').update(`blob ${stats.size}\0`);
+  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return hash.digest('hex') === blob;
 }
 
 async function updateIndex(worktree: Worktree, flags: string[], paths: string[]): Promise<void> {

@@ -178,3 +178,41 @@ test('the checks run where no agent has been, outside the repository', async () 
   expect(statuses(json)).toEqual({ a: 'proven' });
   expect(repo.landed(json, 'where').startsWith(repo.root)).toBe(false);
 });
+
+test("a file whose line endings go against .gitattributes is not taken for the agent's change", async () => {
+  const repo = planProject({
+    plan: '1. A `id: a`\n2. B `id: b`\n',
+    files: { 'old.txt': 'one\r\n' },
+    config: '[gates.test]\nrun = "true"',
+    agent: { a: 'touch old.txt', b: 'chmod +x old.txt' },
+  });
+  repo.write({ '.gitattributes': '*.txt text\n' });
+  repo.git('add', '.gitattributes');
+  repo.git('commit', '-qm', 'Normalise from now on');
+  expect(statuses((await repo.runPlan()).json)).toEqual({ a: 'unverified no-change', b: 'passed' });
+});
+
+test('a change to a tracked file lands even under keep, and a file that is in HEAD is never copied in', async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: true`\n',
+    files: { 'build/rules': 'old\n', '.env': 'sample\n' },
+    config: '[setup]\nkeep = ["build"]\ncopy = [".env"]',
+    agent: { a: 'echo new > build/rules; touch build/output' },
+  });
+  repo.git('rm', '-q', '--cached', '.env');
+  repo.write({ '.env': 'secret\n' });
+  const { json } = await repo.runPlan();
+  expect(repo.landedFiles(json)).toEqual(['.env', 'build/rules']);
+  expect([repo.landed(json, 'build/rules'), repo.landed(json, '.env')]).toEqual(['new', 'sample']);
+});
+
+test('a partial clone that lacks files of HEAD is refused by name', async () => {
+  const repo = planProject({ plan: '1. A `id: a` `accept: true`\n', files: { 'far/away': 'text\n' } });
+  repo.git('config', 'uploadpack.allowFilter', 'true');
+  repo.git('clone', '-q', '--filter=blob:none', '--sparse', `file://${repo.root}`, '../partial');
+  const cwd = join(repo.base, 'partial');
+  const refused = await repo.runPlan([], { cwd });
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('partial clone')]);
+  repo.git('-C', cwd, 'sparse-checkout', 'disable');
+  expect((await repo.runPlan([], { cwd })).code).toBe(0);
+});
