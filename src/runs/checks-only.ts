@@ -9,6 +9,7 @@ import { evidenceOf, isGreen } from '../proof/trials.ts';
 import { howItEnded, setback } from '../proof/verdict.ts';
 import type { StepState } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
+import { flakiness } from './flakiness.ts';
 import type { RunSpec } from './spec.ts';
 
 const REASONS = { passed: 'check', failed: 'check', timeout: 'timeout', 'cannot-start': 'cannot-start' } as const;
@@ -48,5 +49,6 @@ async function tryChecks(step: PlanStep, spec: RunSpec, { trials, objects }: Cou
   if (tried.length + step.acceptFiles.length === 0) {
     return { status: 'unverified', reason: 'no-check', detail: 'It has no check of its own.' };
   }
-  return { status: 'passed', reason: null, detail: 'Its checks pass on HEAD.', evidence: tried.map(evidenceOf) };
+  const evidence = tried.map(evidenceOf);
+  return { status: 'passed', reason: null, detail: 'Its checks pass on HEAD.', evidence, ...flakiness(tried) };
 }

@@ -5,58 +5,77 @@ import { suitesOf, type Suite } from '../proof/suite.ts';
 import { evidenceOf, isGreen, type Tried } from '../proof/trials.ts';
 import { describeFailure, names } from '../proof/verdict.ts';
 import { CLOSING } from '../report/derive.ts';
-import type { Evidence } from '../report/document.ts';
+import type { StepState } from '../report/document.ts';
 import { count } from '../text/format.ts';
+import { flakiness } from './flakiness.ts';
+import { guardLaterTiers } from './later-tiers.ts';
 import { describe, examine, type Breakage } from './regressions.ts';
+import { reviewLanded } from './rework.ts';
 import type { Shift, Task } from './shift.ts';
+import type { RunSpec } from './spec.ts';
 import { workStep } from './step.ts';
 
 /** Runs every tier, and every landed step's checks, on the final tip. What has broken goes to an agent to repair. */
 export async function close(shift: Shift, slot: Slot): Promise<void> {
-  const { run, spec } = shift;
+  const { run, spec, journal } = shift;
   const landed = spec.plan.steps.filter(({ id }) => run.state(id).commit !== undefined);
   if (landed.length === 0) return run.update(CLOSING, { status: 'skipped', detail: 'Nothing landed.' });
 
-  // A repair that landed before a resume still counts against the run if it was never verified.
-  const earlier = run.state(CLOSING);
-  run.update(CLOSING, { status: 'running', reason: null, commit: undefined });
-  const suites = suitesOf(expandGates(spec.config), [...landed.map(({ checks }) => checks), spec.accept], spec.config);
+  const { approved } = run.state(CLOSING);
+  run.update(CLOSING, { status: 'running', reason: null, commit: undefined, approved: undefined });
+  const suites = closingSuites(spec, landed);
   let { broken, tried } = await examine(shift, landed, suites);
-  let repair = earlier.commit === undefined ? undefined : earlier;
   if (broken.length > 0) {
     // Said now, so that it stands in the report even if the run ends during the repair.
     markRegressed(shift, landed, broken);
     for (const breakage of broken) run.note(describe(breakage));
-    if (repair) shift.journal.write(CLOSING, { candidate: undefined, start: undefined, feedback: undefined });
+    const earlier = journal.of(CLOSING).landing;
+    if (earlier) {
+      // This repair's verdict will replace the earlier one's, so it answers for the tests that that one changed.
+      const baseline = earlier.state.reason === 'changed-tests' && !approved ? earlier.before : undefined;
+      journal.write(CLOSING, { candidate: undefined, start: undefined, feedback: undefined, baseline });
+    }
     await workStep(shift, repairTask(landed, suites, tried, broken), slot);
     if (run.signal.aborted) return;
     if (run.state(CLOSING).commit !== undefined) {
-      repair = {
-        ...run.state(CLOSING),
-        notes: [...broken.map((breakage) => `Repaired: ${describe(breakage)}`), ...(run.state(CLOSING).notes ?? [])],
-      };
+      const landing = journal.of(CLOSING).landing!;
+      const notes = [...broken.map((breakage) => `Repaired: ${describe(breakage)}`), ...(landing.state.notes ?? [])];
+      journal.write(CLOSING, { landing: { ...landing, state: { ...landing.state, notes } } });
       ({ broken, tried } = await examine(shift, landed, suites));
     }
   }
 
   markRegressed(shift, landed, broken);
-  settleDebts(shift, landed, tried);
-  const facts = { tree: shift.branch.tip.tree };
-  if (broken.length > 0) {
-    const evidence = broken.flatMap(({ failure }): Evidence[] => (failure ? [evidenceOf(failure)] : []));
-    const isHeld = run.state(CLOSING).status === 'held';
-    return run.update(
-      CLOSING,
-      isHeld
-        ? facts
-        : { ...facts, status: 'failed', reason: 'check', detail: broken.map(describe).join(' '), evidence },
-    );
-  }
-  if (repair) return run.update(CLOSING, { ...repair, ...facts });
+  if (broken.length === 0) await guardLaterTiers(shift, landed);
   const red = tried.filter((result) => !isGreen(result));
-  const detail = `${count(tried.length - red.length, 'check')} passed on the final tip.`;
-  if (red.length > 0) run.banner(`Red on ${shift.branch.tip.id.slice(0, 7)}, though no step broke it: ${names(red)}.`);
-  run.update(CLOSING, { ...facts, status: 'passed', detail, evidence: undefined });
+  if (broken.length === 0 && red.length > 0)
+    run.banner(`Red on ${shift.branch.tip.id.slice(0, 7)}, though no step broke it: ${names(red)}.`);
+  run.update(CLOSING, { ...verdictOf(shift, broken, tried), tree: shift.branch.tip.tree });
+  reviewLanded(shift, CLOSING);
+  settleDebts(shift, landed, tried);
+}
+
+/** A step's checks run where they ran when it was judged. */
+export function closingSuites({ config, accept }: Pick<RunSpec, 'config' | 'accept'>, landed: PlanStep[]): Suite[] {
+  const places = new Set([undefined, ...landed.map(({ on }) => on)]);
+  return [...places].flatMap((place) => {
+    const lists = landed.filter(({ on }) => on === place).map(({ checks }) => checks);
+    const gates = place === undefined ? expandGates(config) : [];
+    return suitesOf(gates, lists.length > 0 ? [...lists, accept] : [], config, place);
+  });
+}
+
+function verdictOf({ run, journal }: Shift, broken: Breakage[], tried: Tried[]): Partial<StepState> {
+  if (broken.length > 0) {
+    if (run.state(CLOSING).status === 'held') return {};
+    const evidence = broken.flatMap(({ failure }) => (failure ? [evidenceOf(failure)] : []));
+    return { status: 'failed', reason: 'check', detail: broken.map(describe).join(' '), evidence };
+  }
+  // A repair that landed before a resume still counts against the run if it was never verified.
+  const repair = journal.of(CLOSING).landing?.state;
+  if (repair?.status === 'unverified') return repair;
+  const detail = `${count(tried.filter(isGreen).length, 'check')} passed on the final tip.`;
+  return { status: 'passed', reason: null, detail, evidence: undefined, ...repair, ...flakiness(tried) };
 }
 
 function repairTask(landed: PlanStep[], suites: Suite[], tried: Tried[], broken: Breakage[]): Task {
@@ -104,7 +123,10 @@ function settleDebts({ run, journal }: Shift, landed: PlanStep[], tried: Tried[]
   if ([...landed.map(({ id }) => id), CLOSING].some((id) => run.state(id).reason === 'changed-tests')) return;
   const green = new Set(tried.filter(isGreen).map(({ name }) => name));
   for (const { id } of landed) {
-    if (run.state(id).reason === 'tests-first' && journal.of(id).landing!.owed.every((name) => green.has(name))) {
+    const landing = journal.of(id).landing!;
+    if (run.state(id).reason === 'tests-first' && landing.owed.every((name) => green.has(name))) {
+      // From now on its checks can regress.
+      journal.write(id, { landing: { ...landing, owed: [] } });
       run.update(id, {
         status: 'passed',
         reason: null,

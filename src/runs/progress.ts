@@ -20,6 +20,8 @@ export interface Landing {
   before: Commit;
   after: Commit;
   state: Partial<StepState>;
+  /** The checks that passed on it, and those that a tests-first step left red. */
+  green: string[];
   owed: string[];
   owesHoldout: boolean;
   /** It has been tried on the red tree. */
@@ -43,7 +45,7 @@ export interface Progress {
   /** What an earlier turn of this attempt said after `TESTS CHANGED:`. */
   declared?: string | undefined;
   /** Set once it has landed and been reopened: the commit that it is judged against. */
-  baseline?: Commit;
+  baseline?: Commit | undefined;
   candidate?: Candidate | undefined;
   landing?: Landing | undefined;
 }

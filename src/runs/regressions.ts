@@ -4,6 +4,7 @@ import { absentFrom, isBroken } from '../proof/judge.ts';
 import type { Suite } from '../proof/suite.ts';
 import { isGreen, type Tried } from '../proof/trials.ts';
 import { CLOSING } from '../report/derive.ts';
+import type { Landing } from './progress.ts';
 import type { Shift } from './shift.ts';
 
 /** Something that held once and does not hold on the final tip. */
@@ -26,11 +27,16 @@ export async function examine(
   const occasion = { step: CLOSING, attempt: journal.of(CLOSING).attempt };
   const tip = shift.branch.tip;
   const landingOf = (id: string) => journal.of(id).landing!;
-  const judgedOn = new Set([...shift.gates.map(({ id }) => id), ...spec.accept]);
   const debtors = landed.filter(({ id }) => landingOf(id).owesHoldout).map(({ id }) => id);
   const isComplete = spec.plan.steps.every(
     ({ id }) => shift.run.state(id).status === 'skipped' || shift.run.state(id).commit,
   );
+
+  /** The last landing on which a check passed, or which left it red by design. */
+  async function lastWordOn(name: string): Promise<Landing | undefined> {
+    const landings = (await landedSince(shift, landed, spec.base)).map(landingOf);
+    return landings.findLast(({ green, owed }) => green.includes(name) || owed.includes(name));
+  }
 
   async function examineSuite(suite: Suite): Promise<{ broken: Breakage[]; tried: Tried[] }> {
     const tryOn = (commit: Commit) => trials.try(occasion, suite, { commit, on: commit === tip ? 'after' : 'before' });
@@ -39,15 +45,18 @@ export async function examine(
     for (const [index, after] of tried.entries()) {
       if (isGreen(after) || after.notRun === 'after') continue;
       const owners = landed
-        .filter(({ id, checks }) => checks.includes(after.command) && !landingOf(id).owed.includes(after.name))
+        .filter(({ id, checks }) => checks.includes(after.command.trim()) && !landingOf(id).owed.includes(after.name))
         .map(({ id }) => id);
-      // Each landing was judged on these, so whatever state they are in has been accounted for.
-      if (owners.length === 0 && (judgedOn.has(after.name) || after.check.required)) continue;
-      const good = owners.length > 0 ? landingOf(owners[0]!).after : spec.base;
-      const before = (await tryOn(good))[index]!;
-      const breaks = async (commit: Commit) => isBroken({ before, after: (await tryOn(commit))[index]! });
+      const vouched = owners[0] === undefined ? await lastWordOn(after.name) : landingOf(owners[0]);
+      if (vouched?.owed.includes(after.name)) continue;
+      // Only a check that no landing has passed can be excused for having been red from the start.
+      const before = vouched ? undefined : (await tryOn(spec.base))[index];
+      const breaks = async (commit: Commit) => {
+        const there = (await tryOn(commit))[index]!;
+        return before ? isBroken({ before, after: there }) : !isGreen(there);
+      };
       if (!(await breaks(tip))) continue;
-      const culprit = await firstToBreak(shift, landed, good, breaks);
+      const culprit = await firstToBreak(shift, landed, vouched?.after ?? spec.base, breaks);
       broken.push({
         what: `\`${after.name}\``,
         owners: owners.length > 0 || !culprit ? owners : [culprit],
@@ -82,22 +91,25 @@ export async function examine(
   return { broken, tried: bySuite.flatMap((found) => found.tried) };
 }
 
+/** The steps that landed after a commit, in the order of the branch. */
+async function landedSince({ objects, journal, branch }: Shift, landed: PlanStep[], since: Commit): Promise<string[]> {
+  const byCommit = new Map(landed.map(({ id }) => [journal.of(id).landing!.after.id, id]));
+  const commits = await objects.git(['rev-list', '--reverse', '--first-parent', `${since.id}..${branch.tip.id}`]);
+  return commits.split('\n').flatMap((commit) => byCommit.get(commit) ?? []);
+}
+
 /** Bisects the landings that came after `good`. */
 async function firstToBreak(
-  { objects, journal, branch }: Shift,
+  shift: Shift,
   landed: PlanStep[],
   good: Commit,
   breaks: (commit: Commit) => Promise<boolean>,
 ): Promise<string | undefined> {
-  const byCommit = new Map(landed.map(({ id }) => [journal.of(id).landing!.after.id, id]));
-  const since = (await objects.git(['rev-list', '--reverse', '--first-parent', `${good.id}..${branch.tip.id}`])).split(
-    '\n',
-  );
-  const suspects = since.flatMap((commit) => byCommit.get(commit) ?? []);
+  const suspects = await landedSince(shift, landed, good);
   let [low, high] = [0, suspects.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (await breaks(journal.of(suspects[middle]!).landing!.after)) high = middle;
+    if (await breaks(shift.journal.of(suspects[middle]!).landing!.after)) high = middle;
     else low = middle + 1;
   }
   return suspects[low];

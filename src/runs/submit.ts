@@ -5,6 +5,7 @@ import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
 import { prove } from '../proof/prove.ts';
 import { suitesOf } from '../proof/suite.ts';
+import { isGreen } from '../proof/trials.ts';
 import { setback, type Clearance, type Setback } from '../proof/verdict.ts';
 import { CLOSING } from '../report/derive.ts';
 import type { StepState } from '../report/document.ts';
@@ -31,7 +32,9 @@ export async function submit(shift: Shift, task: Task, slot: Slot, candidate: Ca
     record(cleared, { commit }, before) {
       if (!cleared.lands) return;
       const { owed, owesHoldout } = cleared;
-      const landing = { before, after: commit, owed, owesHoldout, state: landedState(shift, task, cleared, commit) };
+      const green = cleared.evidence.filter(isGreen).map(({ name }) => name);
+      const state = landedState(shift, task, cleared, commit);
+      const landing = { before, after: commit, green, owed, owesHoldout, state };
       run.record.store.durably(() => journal.write(task.id, { landing }));
     },
   });
