@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Plan, Source } from '../plan/plan.ts';
 import { readPlan } from '../plan/read.ts';
 import { Refusal, suggest } from '../text/refusal.ts';
@@ -71,6 +72,6 @@ function readSources(paths: string[]): Source[] {
       });
     }
     const finished = path.endsWith('PLAN.md') && existsSync(path.replace(/PLAN\.md$/, 'SUMMARY.md'));
-    return { path, text: bytes.toString(), ...(finished && { finished }) };
+    return { path, text: stripVTControlCharacters(bytes.toString()), ...(finished && { finished }) };
   });
 }

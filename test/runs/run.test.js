@@ -194,3 +194,10 @@ test('notify gets the ending as JSON, and --pr pushes the branch and opens a pul
   expect(repo.output('gh')).toMatch(new RegExp(`^pr create --head ${json.branch}[^]*proven`));
   expect(stderr).toContain('Pull request: pull/1');
 });
+
+test("a step that was pasted with a terminal's colours is still a step", async () => {
+  const repo = planProject({
+    plan: '\x1b[32m- [ ] A `id: a` `accept: false`\x1b[0m\n- [ ] B `id: b` `accept: true`\n',
+  });
+  expect(statuses((await repo.runPlan(['--no-agent'])).json)).toEqual({ a: 'failed check', b: 'passed' });
+});

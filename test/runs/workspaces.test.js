@@ -216,3 +216,13 @@ test('a partial clone that lacks files of HEAD is refused by name', async () => 
   repo.git('-C', cwd, 'sparse-checkout', 'disable');
   expect((await repo.runPlan([], { cwd })).code).toBe(0);
 });
+
+test('a workspace that is deleted during the turn fails its step, saying so', async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: true`\n',
+    settings: '# no sandbox',
+    agent: { a: 'rm -rf "$PWD"' },
+  });
+  const { json } = await repo.runPlan();
+  expect(step(json, 'a')).toMatchObject({ reason: 'workspace', detail: expect.stringContaining('was deleted') });
+});
