@@ -131,7 +131,7 @@ test.for(Object.entries(TOOLCHAINS))(
 );
 
 test('a Go check starts from what setup compiled, and cannot change it', async (context) => {
-  requires(context, hasSandbox && spawnSync('go', ['version']).status === 0, 'needs bubblewrap and go');
+  requires(context, hasSandbox && spawnSync('sh', ['-c', 'go version']).status === 0, 'needs bubblewrap and go');
   const here = site({ 'go.mod': 'module app\ngo 1.19\n', 'app.go': 'package app\nconst A = 1\n' });
   vi.stubEnv('GOCACHE', undefined);
   const compiled = async (role, first = 'true') => {
