@@ -63,6 +63,7 @@ export async function prepareRun(objects: Objects, file: string, options: RunOpt
     workableHead(objects),
     checkoutState(objects),
     sandbox && !fleet && requireSandbox(),
+    !noAgent && requireRoomForBranch(objects),
   ]);
   if (!noAgent && !options.allowUnchecked && accept.length === 0 && stepGates(config).length === 0)
     requireChecks(steps, loaded);
@@ -121,6 +122,13 @@ export async function prepareRun(objects: Objects, file: string, options: RunOpt
 export async function requireSandbox(): Promise<void> {
   const problem = await sandboxProblem();
   if (problem) throw new Refusal(problem, { hint: 'To run without a sandbox, pass --no-sandbox.' });
+}
+
+async function requireRoomForBranch(objects: Objects): Promise<void> {
+  if (!(await objects.resolve('refs/heads/proofrun'))) return;
+  throw new Refusal('git cannot make the branch proofrun/<run> while there is a branch named proofrun', {
+    hint: 'Rename it: git branch -m proofrun try-proofrun',
+  });
 }
 
 function requireChecks(steps: PlanStep[], { sources }: LoadedPlan): void {

@@ -48,7 +48,10 @@ async function withPlanOf({ objects, spec }: Shift, task: Task, tree: string, on
 export async function unresolved({ objects }: Shift, candidate: Commit, files: string[]): Promise<string[]> {
   const marked = [];
   for (const path of files) {
-    if (/^(<{7}|>{7}) [0-9a-f]{40}/m.test((await objects.read(candidate.tree, path)) ?? '')) marked.push(path);
+    const text = await objects.read(candidate.tree, path);
+    // Where a file meets a folder of its name, git marks the conflict by moving the file to `name~commit`.
+    if (text !== undefined && (/^(<{7}|>{7}) [0-9a-f]{40}/m.test(text) || /~[0-9a-f]{40,}$/.test(path)))
+      marked.push(path);
   }
   return marked;
 }

@@ -131,6 +131,6 @@ function withoutOutput<T extends { output?: string | undefined }>(evidence: T): 
 
 function conflictIn(files: string[]): Setback {
   const advice =
-    'Your work has been merged with theirs. Resolve the conflict markers in those files, keeping what both sides meant.';
+    'Your work has been merged with theirs. Resolve the conflict markers in those files, keeping what both sides meant. A file named `name~commit` clashed with a folder: give it a proper place.';
   return setback('conflict', `It conflicts with steps that landed meanwhile, in ${abridge(files)}.`, advice);
 }

@@ -45,6 +45,19 @@ test('a conflict goes back to the agent, in the same folder, until its markers a
   expect([step(json, 'b').attempts, repo.landed(json, 'shared')]).toEqual([3, 'both']);
 });
 
+test('a file that git moved aside for a folder of its name does not land under that name', async () => {
+  const { stage, repo, turn, run } = await puppetRun(() => '- A `id: a` `accept: true`\n- B `id: b` `accept: true`\n');
+  const b = await stage.next('b');
+  await turn('a', 'touch place');
+  await run.printed(/passed +a/);
+  await b.sh('mkdir place; touch place/inner');
+  await b.exit();
+  await turn('b', 'true');
+  const third = await Promise.race([turn('b', 'mv place~* place/old'), run.done]);
+  expect(third.stdin).toContain('place~');
+  expect(repo.landedFiles((await run.done).json)).toEqual(['place/inner', 'place/old']);
+});
+
 test('changes that pass alone and fail together do not both land', async () => {
   const { stage, repo, run } = await puppetRun(() => '- A `id: a`\n- B `id: b`\n', {
     settings: 'attempts = 1',
