@@ -6,12 +6,13 @@ import type { Shift, Task } from './shift.ts';
 import { takeTurn } from './turn.ts';
 
 const LONGEST_PATCH = 200_000;
+/** A change under review heads a queue. If it gave up its slot to wait, those behind it could take the last one. */
+const KEPT_SLOT: Slot = { park: (wait) => wait, hold: (wait) => wait };
 
 /** A second agent reads a change whose checks pass. It can send the change back, and do nothing else. */
 export async function review(
   shift: Shift,
   task: Task,
-  slot: Slot,
   hearing: Hearing,
 ): Promise<Setback | 'halted' | { notes: string[] }> {
   const reviewer = shift.spec.config.run.review;
@@ -25,7 +26,7 @@ export async function review(
   );
 
   for (;;) {
-    const result = await takeTurn(shift, task, slot, {
+    const result = await takeTurn(shift, task, KEPT_SLOT, {
       purpose: 'review',
       agents: [reviewer],
       prompt: () => reviewPrompt(shift.spec, task, patch.slice(0, LONGEST_PATCH)),

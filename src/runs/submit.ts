@@ -1,5 +1,4 @@
 import { approvedState } from '../bus/decisions.ts';
-import type { Slot } from '../engine/loop.ts';
 import type { Commit } from '../git/objects.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
@@ -19,7 +18,7 @@ import type { Shift, Task } from './shift.ts';
 type Ruling = (Clearance & { hearing: Hearing }) | Setback | { lands: false; wait: Advance };
 
 /** Merges a candidate with the branch, has the result judged, and lands exactly that. */
-export async function submit(shift: Shift, task: Task, slot: Slot, candidate: Candidate): Promise<Advance> {
+export async function submit(shift: Shift, task: Task, candidate: Candidate): Promise<Advance> {
   const { run, journal, branch } = shift;
   run.update(task.id, { status: 'running', activity: { phase: 'checks' } });
   const marked = await unresolved(shift, candidate.commit, journal.of(task.id).conflicts ?? []);
@@ -28,7 +27,7 @@ export async function submit(shift: Shift, task: Task, slot: Slot, candidate: Ca
   const { ruling, proposal } = await branch.land<Proposal, Ruling>({
     propose: (onto) => propose(shift, task, candidate.commit, onto),
     judge: async ({ commit, conflicts }, onto) =>
-      conflicts.length > 0 ? conflictIn(conflicts) : rule(shift, task, slot, hearingOf(shift, task, onto, commit)),
+      conflicts.length > 0 ? conflictIn(conflicts) : rule(shift, task, hearingOf(shift, task, onto, commit)),
     record(cleared, { commit }, before) {
       if (!cleared.lands) return;
       const { owed, owesHoldout } = cleared;
@@ -88,14 +87,14 @@ export async function grade({ run, journal }: Shift, { id }: Task, hearing: Hear
   journal.write(id, { landing: { ...journal.of(id).landing!, graded: true } });
 }
 
-async function rule(shift: Shift, task: Task, slot: Slot, hearing: Hearing): Promise<Ruling> {
+async function rule(shift: Shift, task: Task, hearing: Hearing): Promise<Ruling> {
   const { journal, rules } = shift;
   const verdict = await judge(hearing);
   if (!verdict.lands) return verdict;
 
   const { candidate, notes } = journal.of(task.id);
   if (!candidate!.reviewed) {
-    const reviewed = await review(shift, task, slot, hearing);
+    const reviewed = await review(shift, task, hearing);
     if (reviewed === 'halted') return { lands: false, wait: { kind: 'halted' } };
     if ('lands' in reviewed) return reviewed;
     journal.write(task.id, { candidate: { ...candidate!, reviewed: true }, notes: [...notes, ...reviewed.notes] });

@@ -1,5 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
 
@@ -16,4 +17,10 @@ test('every test folder is in a step of the self-test plan, which never calls a 
   expect([...new Set(folders)].filter((folder) => !named.has(folder))).toEqual([]);
   expect([...named].filter((word) => word.startsWith('test/') && !folders.includes(word))).toEqual([]);
   expect(named.has('proofrun')).toBe(false);
+});
+
+test('every declared mutant still finds its one place', () => {
+  const { mutant } = parse(readFileSync(join(ROOT, 'mutants/identity.toml'), 'utf8'));
+  const stale = mutant.filter(({ file, find }) => readFileSync(join(ROOT, file), 'utf8').split(find).length !== 2);
+  expect([mutant.length > 0, stale.map(({ id }) => id)]).toEqual([true, []]);
 });

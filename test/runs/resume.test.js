@@ -103,3 +103,9 @@ test('resume refuses a branch that no longer holds what landed', async () => {
   const { code, json } = await repo.run(['resume', '--json']);
   expect([code, json.caveat]).toEqual([1, expect.stringContaining("no longer on the run's branch")]);
 });
+
+test('a run in which every step was passed over has not passed', async () => {
+  const repo = planProject({ plan: '1. A `id: a` `accept: false`\n', settings: 'attempts = 1' });
+  await repo.runPlan();
+  expect(await repo.run(['resume', '--skip', 'a', '--json'])).toMatchObject({ code: 1, json: { outcome: 'failed' } });
+});

@@ -193,7 +193,7 @@ describe('--mutants', () => {
       'price.js:1': 'passed killed',
       'price.js:3': 'unverified survived',
     });
-    expect([code, json.banner[0]]).toEqual([4, expect.stringContaining('README.md, test/more.test.js')]);
+    expect([code, json.banner.at(-1)]).toEqual([4, expect.stringContaining('README.md, test/more.test.js')]);
   });
 
   test('takes away whole files, moves, modes and links too', async () => {
