@@ -127,6 +127,9 @@ test('the run waits for a server that restarts, and a turn outlives a short outa
   await temporal.kill();
   await finish(turn, 'kept');
   await repo.status(waitsFor(/waiting for the Temporal server/));
+  await repo.status(({ banner }) =>
+    banner.join().includes(`kept waiting for the Temporal server at ${temporal.address}`),
+  );
   await temporal.start();
   expectLandedOnce(repo, await run.done, 'kept', 'a');
 });

@@ -138,6 +138,8 @@ function signalGroup(pid: number | undefined): void {
 }
 
 function complaintIn(output: string): string {
-  const lines = output.split(/[\r\n]+/).filter((line) => /^(fatal|error|ssh|remote: \D*$| ! )|denied/i.test(line));
+  const lines = output
+    .split(/[\r\n]+/)
+    .filter((line) => /^(fatal|error|ssh|remote: \D*$| ! )|denied|errno=/i.test(line));
   return oneLine(lines.slice(0, 3).join(' ')).slice(0, 500);
 }

@@ -179,7 +179,8 @@ export class RemoteWorker implements Worker {
   #patience(show: (what: string) => void, signal: AbortSignal): Patience {
     const waiting = (what: string) => {
       show(what);
-      if (this.#once(what)) this.#run.note(`Jobs are ${what}`);
+      // In the banner, because a job of the preflight has no row to say it in.
+      if (this.#once(what.split(': ')[0]!)) this.#run.banner(`Jobs were kept ${what.replace(/\.$/, '')}.`);
     };
     return { signal, waiting };
   }
