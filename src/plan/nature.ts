@@ -20,6 +20,9 @@ const MAKES_PASS =
 
 const OTHER_WORK = /^\W*(step \d+\W+)?(add|write|create|change|update|modify|remove|replace|wire|extend)\b/i;
 
+const RUNS_TESTS =
+  /^\W*((verify|ensure|confirm|make sure) (\w+ ){0,6}tests? ((now|still|all) )?pass(es)?|(re-?)?run ((the|all|full|whole|entire|existing) )+(tests|test suite)( and fix any failures)?)\W*$/i;
+
 export function kindOf(title: string): PlanStep['kind'] {
   const words = masked(title.slice(0, 300));
   if (MARKED_MANUAL.test(words) || (MANUAL_CHECK.test(words) && !BUILDS.test(words))) return 'manual';
@@ -29,6 +32,11 @@ export function kindOf(title: string): PlanStep['kind'] {
     !/: (save|store|persist|load)/i.test(words)
     ? 'checkpoint'
     : 'work';
+}
+
+/** The title asks only for what the gates show, so there may be nothing to change. */
+export function onlyRunsTests(title: string): boolean {
+  return RUNS_TESTS.test(title.slice(0, 300));
 }
 
 /** The title says that it is not to be started just like that. */

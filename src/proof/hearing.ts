@@ -18,6 +18,8 @@ export interface Case {
   occasion: Occasion;
   before: Commit;
   after: Commit;
+  /** Where the run began, if this is one change of several. */
+  origin?: Commit;
   /** Paths that differ for our own reasons, such as a tick in the plan, and are no part of the change. */
   ours: string[];
   suites: Suite[];

@@ -53,7 +53,9 @@ export async function judge(hearing: Hearing): Promise<Verdict> {
     return { ...clearance, status: 'unverified', reason: 'changed-tests', detail, testDiff: found.testDiff };
   }
   const doubt = await doubtAbout(hearing, broken);
-  return doubt ? { ...clearance, status: 'unverified', ...doubt } : clearance;
+  if (!doubt) return clearance;
+  const owed = doubt.reason === 'no-check' ? stillRed.map(({ name }) => name) : clearance.owed;
+  return { ...clearance, status: 'unverified', ...doubt, owed };
 }
 
 /** A gate that was already red is not held against a change, unless it has got worse. */
@@ -127,8 +129,22 @@ async function doubtAbout(
   if (changes.length === 0 && red.length > 0 && !isAccepted) {
     return { reason: 'no-check', detail: `It changes nothing, and not every gate passes: ${names(red)}.` };
   }
+  const relapsed = (await Promise.all(pairs.map((pair) => brokenUnseen(hearing, pair)))).flat();
+  if (relapsed.length > 0) {
+    const detail = `These passed when the run began, and fail now that they run again: ${abridge(relapsed, 5)}.`;
+    return { reason: 'no-check', detail };
+  }
   if (hearing.case.acceptFiles.length > 0 || pairs.some(vouches)) return undefined;
   return { reason: 'no-check', detail: whyNoneVouches(pairs.length, red) };
+}
+
+/** While a new test does not compile, the old ones do not run, and any step may break one. */
+async function brokenUnseen(hearing: Hearing, pair: Pair): Promise<string[]> {
+  const { origin } = hearing.case;
+  const surfaced = testsThat('failed', pair.after).filter((name) => pair.before.census?.tests[name] !== 'failed');
+  if (!origin || isGreen(pair.after) || surfaced.length === 0) return [];
+  const atFirst = await hearing.retry(pair, { commit: origin, on: 'before' });
+  return surfaced.filter((name) => atFirst.census?.tests[name] === 'passed');
 }
 
 function whyNoneVouches(checks: number, red: Tried[]): string {

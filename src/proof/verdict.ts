@@ -27,7 +27,7 @@ export interface Clearance extends Account {
   lands: true;
   status: 'passed' | 'unverified';
   reason: UnverifiedReason | null;
-  /** The checks that a tests-first step leaves red, by name. */
+  /** The red checks that keep it `unverified` until a later step turns them green, by name. */
   owed: string[];
   /** It lands with the held-out tests still failing, since a later step may be the one to satisfy them. */
   owesHoldout: boolean;

@@ -7,6 +7,7 @@ import { describeFailure, names } from '../proof/verdict.ts';
 import { CLOSING } from '../report/derive.ts';
 import type { StepState } from '../report/document.ts';
 import { count } from '../text/format.ts';
+import { settleDebts } from './debts.ts';
 import { flakiness } from './flakiness.ts';
 import { guardLaterTiers } from './later-tiers.ts';
 import { describe, examine, type Breakage } from './regressions.ts';
@@ -49,10 +50,10 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
   if (broken.length === 0) await guardLaterTiers(shift, landed);
   const red = tried.filter((result) => !isGreen(result));
   if (broken.length === 0 && red.length > 0)
-    run.banner(`Red on ${shift.branch.tip.id.slice(0, 7)}, though no step broke it: ${names(red)}.`);
+    run.banner(`Still red on the final tip, ${shift.branch.tip.id.slice(0, 7)}: ${names(red)}.`);
   run.update(CLOSING, { ...verdictOf(shift, broken, tried), tree: shift.branch.tip.tree });
   reviewLanded(shift, CLOSING);
-  settleDebts(shift, landed, tried);
+  await settleDebts(shift, landed, tried);
 }
 
 /** A step's checks run where they ran when it was judged. */
@@ -116,24 +117,6 @@ function repairTask(landed: PlanStep[], suites: Suite[], tried: Tried[], broken:
       })),
     })),
   };
-}
-
-/** A tests-first step has passed once the checks that it left red are green, unless tests were changed to get there. */
-function settleDebts({ run, journal }: Shift, landed: PlanStep[], tried: Tried[]): void {
-  if ([...landed.map(({ id }) => id), CLOSING].some((id) => run.state(id).reason === 'changed-tests')) return;
-  const green = new Set(tried.filter(isGreen).map(({ name }) => name));
-  for (const { id } of landed) {
-    const landing = journal.of(id).landing!;
-    if (run.state(id).reason === 'tests-first' && landing.owed.every((name) => green.has(name))) {
-      // From now on its checks can regress.
-      journal.write(id, { landing: { ...landing, owed: [] } });
-      run.update(id, {
-        status: 'passed',
-        reason: null,
-        detail: 'Its tests failed at first, as intended, and a later step made them pass.',
-      });
-    }
-  }
 }
 
 /** A step gets its earlier status back once nothing of its own is broken. */

@@ -92,7 +92,11 @@ export async function examine(
 }
 
 /** The steps that landed after a commit, in the order of the branch. */
-async function landedSince({ objects, journal, branch }: Shift, landed: PlanStep[], since: Commit): Promise<string[]> {
+export async function landedSince(
+  { objects, journal, branch }: Shift,
+  landed: PlanStep[],
+  since: Commit,
+): Promise<string[]> {
   const byCommit = new Map(landed.map(({ id }) => [journal.of(id).landing!.after.id, id]));
   const commits = await objects.git(['rev-list', '--reverse', '--first-parent', `${since.id}..${branch.tip.id}`]);
   return commits.split('\n').flatMap((commit) => byCommit.get(commit) ?? []);

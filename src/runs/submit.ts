@@ -1,5 +1,6 @@
 import { approvedState } from '../bus/decisions.ts';
 import type { Commit } from '../git/objects.ts';
+import { onlyRunsTests } from '../plan/nature.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
 import { prove } from '../proof/prove.ts';
@@ -58,14 +59,15 @@ export function hearingOf(shift: Shift, task: Task, before: Commit, after: Commi
     occasion: { step: task.id, attempt },
     before,
     after,
+    origin: spec.base,
     ours: Object.values(spec.tracked),
     suites: task.suites,
     // A step that is ahead in the queue may be in `before` without having landed yet.
     inherited: spec.plan.steps
       .filter(({ id }) => id !== task.id && (run.state(id).commit ?? journal.of(id).candidate))
       .flatMap(({ checks, on }) => suitesOf([], [checks], spec.config, on)),
-    // A checkpoint, or a person's step, is not expected to change anything.
-    hasOwnChecks: task.kind !== 'work' || task.checks.length + task.acceptFiles.length > 0,
+    // A checkpoint, a person's step, or one that only runs the tests is not expected to change anything.
+    hasOwnChecks: task.kind !== 'work' || onlyRunsTests(task.title) || task.checks.length + task.acceptFiles.length > 0,
     acceptFiles: task.acceptFiles,
     modifies: task.modifies,
     declared: candidate?.declared,

@@ -25,6 +25,12 @@ test('the output of a [setup] that the change broke is not put down to a check',
   expect(step.evidence).toMatchObject([{ name: '[setup]', command: setup.run }]);
 });
 
+test('a step that only asks to run the tests need change nothing', async () => {
+  const plan = '1. Verify preservation tests still pass\n2. Run the full test suite\n3. Ensure bad cards fail\n';
+  const { statuses } = await judged({ files: green.files, gates, plan, turns: {} });
+  expect(Object.values(statuses)).toEqual(['passed', 'passed', 'unverified no-change']);
+});
+
 test('machinery that changed to no effect is listed', async () => {
   const { step } = await judged({ ...node, writes: { [CODE]: RIGHT, 'proofrun.toml': '' } });
   expect(step).toMatchObject({ status: 'proven', notes: [expect.stringContaining('proofrun.toml')] });
@@ -183,6 +189,36 @@ describe('tests first', () => {
   test('are owed if no step satisfies them', async () => {
     const { statuses } = await first(added, { a: '' });
     expect(statuses).toEqual({ red: 'unverified tests-first', green: 'unverified no-check' });
+  });
+
+  const thrice = (turns) =>
+    judged({
+      files: green.files,
+      gates,
+      plan: `${plan}3. Go on \`id: last\`\n`,
+      turns: { red: turn(added), ...turns },
+    });
+  const multiplies = turn(
+    { [CODE]: WITH_TWO.replace('a + b', 'a * b'), [TEST]: suite(ADDS.replace('5', '6'), ONE, TWO) },
+    'TESTS CHANGED: add now multiplies',
+  );
+
+  test('settle the steps in between once they pass', async () => {
+    const { statuses, code } = await thrice({ green: turn({ a: '' }), last: turn({ [CODE]: WITH_TWO }) });
+    expect([statuses, code]).toEqual([{ red: 'passed', green: 'passed', last: 'proven' }, 0]);
+  });
+
+  test('stay owed where tests were changed before they passed, but not after', async () => {
+    const before = await thrice({ green: multiplies, last: turn({ a: '' }) });
+    const after = await thrice({ green: turn({ [CODE]: WITH_TWO }), last: multiplies });
+    expect([before.statuses.red, after.statuses.red]).toEqual(['unverified tests-first', 'passed']);
+  });
+
+  test('that do not load hide no breakage of an old test', async () => {
+    const waiting = { [TEST]: suite("require('../src/two.js');", ADDS, ONE, TWO) };
+    const { statuses, report } = await first(waiting, { 'src/two.js': '', [CODE]: WITH_TWO.replace('a + b', 'a - b') });
+    expect(statuses.green).toBe('unverified no-check');
+    expect(report.steps[1].detail).toMatch(/passed when the run began.*adds/);
   });
 
   test('keep a checkpoint from passing, though another gate is green', async () => {

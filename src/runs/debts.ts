@@ -1,0 +1,31 @@
+import type { PlanStep } from '../plan/plan.ts';
+import { isGreen, type Tried } from '../proof/trials.ts';
+import { CLOSING } from '../report/derive.ts';
+import { landedSince } from './regressions.ts';
+import type { Shift } from './shift.ts';
+
+/** A step that landed with red checks has passed once they are green, unless tests were changed to get there. */
+export async function settleDebts(shift: Shift, landed: PlanStep[], onTip: Tried[]): Promise<void> {
+  const { run, journal, spec } = shift;
+  const greenOnTip = new Set(onTip.filter((tried) => isGreen(tried) && !tried.flaky).map(({ name }) => name));
+  // Going backwards: the checks that a later step saw green with no test changed on the way.
+  let paid = new Set(greenOnTip);
+  for (const id of [...(await landedSince(shift, landed, spec.base)), CLOSING].toReversed()) {
+    const { reason } = run.state(id);
+    const { landing } = journal.of(id);
+    if (!landing) continue;
+    const { owed, green } = landing;
+    const isPaid = owed.length > 0 && owed.every((name) => paid.has(name) && greenOnTip.has(name));
+    if (isPaid && (reason === 'tests-first' || reason === 'no-check')) {
+      const detail =
+        reason === 'tests-first'
+          ? 'Its tests failed at first, as intended, and a later step made them pass.'
+          : 'Its checks were red when it landed, and a later step made them pass.';
+      // From now on its checks can regress.
+      journal.write(id, { landing: { ...landing, owed: [] } });
+      run.update(id, { status: 'passed', reason: null, detail });
+    }
+    if (reason === 'changed-tests') paid = new Set();
+    else if (reason !== 'flaky') for (const name of green) paid.add(name);
+  }
+}
