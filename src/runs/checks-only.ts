@@ -1,3 +1,4 @@
+import { stepGates } from '../config/gates.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { Loop } from '../engine/loop.ts';
 import type { PlanStep } from '../plan/plan.ts';
@@ -6,7 +7,7 @@ import { absentFrom } from '../proof/judge.ts';
 import { suitesOf } from '../proof/suite.ts';
 import { testsLost } from '../proof/tally.ts';
 import { evidenceOf, isGreen } from '../proof/trials.ts';
-import { howItEnded, setback } from '../proof/verdict.ts';
+import { howItEnded, names, setback } from '../proof/verdict.ts';
 import type { StepState } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
 import { flakiness } from './flakiness.ts';
@@ -32,7 +33,10 @@ export function runChecksOnly(run: ActiveRun, spec: RunSpec, court: Court): Prom
 }
 
 async function tryChecks(step: PlanStep, spec: RunSpec, { trials, objects }: Court): Promise<Partial<StepState>> {
-  const suites = suitesOf([], [step.checks, spec.accept], spec.config, step.on);
+  const isUnchecked = step.checks.length + step.acceptFiles.length + spec.accept.length === 0;
+  // A run would judge such a step on the gates alone, so whether they work in a workspace is all there is to learn.
+  const gates = isUnchecked ? stepGates(spec.config) : [];
+  const suites = suitesOf(gates, [step.checks, spec.accept], spec.config, step.on);
   const tried = await trials.all({ step: step.id, attempt: 1 }, suites, { commit: spec.base, on: 'before' });
   const missing = await absentFrom(objects, spec.base.tree, step.acceptFiles);
   const red = tried.filter((result) => !isGreen(result));
@@ -46,8 +50,9 @@ async function tryChecks(step: PlanStep, spec: RunSpec, { trials, objects }: Cou
   const hollow = tried.find((result) => testsLost(result, result));
   if (hollow)
     return { status: 'failed', reason: 'lost-tests', detail: `In \`${hollow.name}\`, ${testsLost(hollow, hollow)}.` };
-  if (tried.length + step.acceptFiles.length === 0) {
-    return { status: 'unverified', reason: 'no-check', detail: 'It has no check of its own.' };
+  if (isUnchecked) {
+    const onGates = gates.length > 0 ? ` The gates that would judge it pass on HEAD: ${names(tried)}.` : '';
+    return { status: 'unverified', reason: 'no-check', detail: `It has no check of its own.${onGates}` };
   }
   const evidence = tried.map(evidenceOf);
   return { status: 'passed', reason: null, detail: 'Its checks pass on HEAD.', evidence, ...flakiness(tried) };

@@ -162,6 +162,15 @@ test('--no-agent says which checks pass, fail or cannot start, and lands nothing
   expect([code, json.branch, repo.turns(), repo.git('branch', '--list', 'proofrun/*')]).toEqual([1, null, [], '']);
 });
 
+test.for([
+  ['true', 'unverified no-check', 'pass on HEAD: `test`'],
+  ['exit 3', 'failed check', 'exit 3'],
+])('--no-agent tries the gate `%s` for a step that has no check', async ([gate, status, said]) => {
+  const repo = planProject({ plan: '1. Write `id: a`\n', config: `[gates.test]\nrun = "${gate}"` });
+  const { json } = await repo.runPlan(['--no-agent']);
+  expect([statuses(json).a, json.steps[0].detail]).toEqual([status, expect.stringContaining(said)]);
+});
+
 test('with --allow-unchecked a step lands as unverified, which needs a person', async () => {
   const repo = planProject({ plan: '1. Write `id: a`\n', agent: { a: 'touch a' } });
   const { code, json } = await repo.runPlan(['--allow-unchecked']);
