@@ -8,13 +8,13 @@ export function allSteps(report: Report): StepReport[] {
   return report.closing ? [...report.steps, report.closing] : report.steps;
 }
 
-/** Decisions come first, since they hold work up. Changed tests need reading whatever the status. */
+/** Decisions come first, since they hold work up. Changed tests need reading whatever the status, until they are approved. */
 export function needingPerson(report: Report): StepReport[] {
   const urgent: Status[] = ['held', 'failed', 'unverified'];
   const steps = allSteps(report);
   return [
     ...urgent.flatMap((status) => steps.filter((step) => step.status === status)),
-    ...steps.filter((step) => step.testDiff && !urgent.includes(step.status)),
+    ...steps.filter((step) => step.testDiff && !step.approved && !urgent.includes(step.status)),
   ];
 }
 

@@ -151,7 +151,8 @@ describe('changed tests', () => {
     expect([code, statuses(report)]).toEqual([4, { a: 'unverified changed-tests' }]);
     expect((await repo.run(['inbox'])).stdout).toContain('  | +grep -q 2 value');
 
-    await repo.ask('decide', 'd1', 'approve');
+    expect((await repo.run(['decide', 'd1', 'approve'])).stdout).toContain(`step a of run ${report.run}`);
+    expect((await repo.run(['status'])).stdout).not.toContain('Needs you');
     const saved = JSON.parse(readFileSync(join(repo.out, 'report.json'), 'utf8'));
     expect(saved).toMatchObject({ outcome: 'passed', steps: [{ status: 'passed', approved: true }] });
     expect((await repo.ask('resume')).json).toMatchObject({ outcome: 'passed', steps: [{ approved: true }] });

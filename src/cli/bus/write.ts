@@ -26,7 +26,7 @@ export async function decide(id: string, choice: string, { note, json }: DecideF
   const bus = await busFor('human', { decision: id });
   const made = await bus('decide', { id, choice, note: note || undefined });
   if (json) return printJson(made);
-  print(`Decided ${id} (${made.step}): ${made.choice}`);
+  print(`Decided ${id} (step ${made.step} of run ${made.run}): ${made.choice}`);
   if (made.needsResume) print(`The run is not running. To go on: proofrun resume ${made.run}`);
 }
 
