@@ -61,7 +61,7 @@ function outcomeOf({ ending, caveat }: RunRow, steps: StepReport[]): Outcome {
   const has = (...statuses: StepReport['status'][]) => steps.some((step) => statuses.includes(step.status));
   if (caveat !== null || has('failed') || steps.some((step) => step.reason === 'regressed')) return 'failed';
   if (has('held')) return 'needs-person';
-  if (steps.length === 0 || has('pending', 'running', 'interrupted')) return 'failed';
+  if (steps.every(({ status }) => status === 'skipped') || has('pending', 'running', 'interrupted')) return 'failed';
   return has('unverified') ? 'needs-person' : 'passed';
 }
 

@@ -28,7 +28,7 @@ export async function advance(shift: Shift, task: Task, slot: Slot): Promise<Adv
 
   const { candidate, start, feedback, baseline } = journal.of(task.id);
   if (candidate) {
-    return submit(baseline ? { ...shift, branch: judgedAgainst(branch, baseline) } : shift, task, slot, candidate);
+    return submit(baseline ? { ...shift, branch: judgedAgainst(branch, baseline) } : shift, task, candidate);
   }
 
   let mail: Message[] = [];

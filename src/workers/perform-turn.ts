@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { converse } from '../agents/converse.ts';
 import { slug } from '../record/record.ts';
@@ -51,7 +51,9 @@ export async function performTurn(job: TurnJob, visit: Visit, context: JobContex
     const { commit, ignored, notes } = await workspace.save();
     return { kind: 'taken', reply, candidate: commit, ignored, notes };
   } catch (error) {
-    const detail = `Its work could not be saved (${messageOf(error)}). The files are kept in ${workspace.setAside()}.`;
+    const place = workspace.setAside();
+    const kept = existsSync(place) ? ` The files are kept in ${place}.` : '';
+    const detail = `Its work could not be saved (${messageOf(error)}).${kept}`;
     return { kind: 'unsaved', reply, detail };
   }
 }
