@@ -10,7 +10,8 @@ import { ActiveRun, stepRow, type NewStep } from './active-run.ts';
 import type { Observer } from './observer.ts';
 import { ReportKeeper } from './report-keeper.ts';
 
-export interface NewRun extends Pick<RunRow, 'kind' | 'title'>, Partial<Pick<RunRow, 'scope' | 'branch' | 'base' | 'banner'>> {
+export interface NewRun
+  extends Pick<RunRow, 'kind' | 'title'>, Partial<Pick<RunRow, 'scope' | 'branch' | 'base' | 'banner'>> {
   id?: string;
   steps: NewStep[];
   /** Frozen in the record, for `resume`. */

@@ -19,7 +19,10 @@ export interface NewResult<Kept extends Evidence = Evidence> {
   evidence: Kept;
 }
 
-export type ResultRow<Kept extends Evidence = Evidence> = Omit<NewResult<Kept>, 'cached'> & { id: number; cached: 0 | 1 };
+export type ResultRow<Kept extends Evidence = Evidence> = Omit<NewResult<Kept>, 'cached'> & {
+  id: number;
+  cached: 0 | 1;
+};
 
 export class Results {
   readonly #store: Store;
