@@ -1,6 +1,7 @@
 import type { Objects } from '../git/objects.ts';
 import { endTagged } from '../process/sweep.ts';
 import type { CheckJob, JobContext, Outcome, TurnJob, TurnResult, Worker } from './job.ts';
+import { holdingLocks } from './locks.ts';
 import { performCheck } from './perform-check.ts';
 import { holderOf, performTurn } from './perform-turn.ts';
 import { placesOf, type Places } from './places.ts';
@@ -33,12 +34,16 @@ export class LocalWorker implements Worker {
   }
 
   check(job: CheckJob, context: JobContext): Promise<Outcome[]> {
-    return this.#slots.use(job.background ? 'background' : 'urgent', () => {
+    const perform = () => {
       context.signal.throwIfAborted();
       return this.#checks.use(job, (workspace) =>
         performCheck(job, new Visit(workspace, this.#objects.repo, this.#places, job, context), context),
       );
-    });
+    };
+    // Locks come first: a job that waits for one must not keep others from a slot.
+    return holdingLocks(job, this.#places, context.signal, () =>
+      this.#slots.use(job.background ? 'background' : 'urgent', perform),
+    );
   }
 
   forget(run: string, step: string): void {

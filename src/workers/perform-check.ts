@@ -1,11 +1,9 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { censusReader, type Census } from '../census/census.ts';
-import { lock } from '../process/lock.ts';
 import { messageOf } from '../text/refusal.ts';
 import { overlayFolder } from './files.ts';
 import type { Check, CheckJob, JobContext, Outcome } from './job.ts';
-import { digest, gateLock } from './places.ts';
 import { strayCitations } from './strays.ts';
 import type { Visit } from './visit.ts';
 
@@ -25,26 +23,9 @@ export async function performCheck(job: CheckJob, visit: Visit, context: JobCont
     }
     context.progress({ phase: 'checks', action: check.name });
     const log = (text: string) => context.log(String(index), text);
-    outcomes.push(await holding(locksOf(check, job, visit), context.signal, () => runCheck(check, visit, log)));
+    outcomes.push(await runCheck(check, visit, log));
   }
   return outcomes;
-}
-
-function locksOf(check: Check, job: CheckJob, { places }: Visit): string[] {
-  // Two copies of a command on the same network would fight over its ports and databases.
-  const sharesNetwork = check.network === 'host' || !job.ground.policy.sandbox;
-  const ownLock = join(places.pool, 'commands', digest(JSON.stringify([check.command, check.vars])).slice(0, 16));
-  return [...(check.lock ? [gateLock(check.lock)] : []), ...(sharesNetwork ? [ownLock] : [])];
-}
-
-async function holding<T>([first, ...rest]: string[], signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  if (first === undefined) return work();
-  const held = await lock(first, signal);
-  try {
-    return await holding(rest, signal, work);
-  } finally {
-    held.release();
-  }
 }
 
 async function runCheck(check: Check, visit: Visit, log: (text: string) => void): Promise<Outcome> {

@@ -71,24 +71,28 @@ test('changes that pass alone and fail together do not both land', async () => {
   expect(repo.landedFiles(json)).toHaveLength(1);
 });
 
-test('a slow check holds nobody up, and is run again on the tip that moved, at no cost in attempts', async () => {
-  const { stage, repo, turn, run } = await puppetRun(
-    ({ command }) =>
-      `- Slow \`id: slow\` \`accept: test -f slow && ${command('check')}\`\n- Quick \`id: quick\` \`accept: test -f quick\`\n`,
-  );
-  await turn('slow', 'touch slow');
-  const first = await stage.next('check');
-  await turn('quick', 'touch quick');
-  await run.printed(/passed +quick/);
-  expect((await first.sh('ls')).stdout).not.toContain('quick');
-  await first.exit(0);
-  const second = await stage.next('check');
-  expect((await second.sh('ls')).stdout).toContain('quick');
-  await second.exit(0);
-  const { json } = await run.done;
-  expect(step(json, 'slow')).toMatchObject({ status: 'proven', attempts: 1 });
-  expect(repo.git('log', '--format=%s', `main..${json.branch}`)).toBe('Slow\nQuick');
-});
+test.for(['', '# no sandbox'])(
+  'a slow check holds nobody up, and is run again on the tip that moved, at no cost in attempts %s',
+  async (settings) => {
+    const { stage, repo, turn, run } = await puppetRun(
+      ({ command }) =>
+        `- Slow \`id: slow\` \`accept: test -f slow && ${command('check')}\`\n- Quick \`id: quick\` \`accept: test -f quick\`\n`,
+      { settings },
+    );
+    await turn('slow', 'touch slow');
+    const first = await stage.next('check');
+    await turn('quick', 'touch quick');
+    await run.printed(/passed +quick/);
+    expect((await first.sh('ls')).stdout).not.toContain('quick');
+    await first.exit(0);
+    const second = await stage.next('check');
+    expect((await second.sh('ls')).stdout).toContain('quick');
+    await second.exit(0);
+    const { json } = await run.done;
+    expect(step(json, 'slow')).toMatchObject({ status: 'proven', attempts: 1 });
+    expect(repo.git('log', '--format=%s', `main..${json.branch}`)).toBe('Slow\nQuick');
+  },
+);
 
 test('a change that was judged on top of one that then failed is judged again without it', async () => {
   const { stage, repo, turn, run } = await puppetRun(
