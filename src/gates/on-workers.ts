@@ -83,7 +83,7 @@ function carryOver({ id }: Gate, key: string, { run, previous, commit }: Setting
   return true;
 }
 
-function stateOf(evidence: Evidence & Pick<Outcome, 'host'>, { tree }: Commit): Partial<StepState> {
+function stateOf(evidence: Evidence, { tree }: Commit): Partial<StepState> {
   return { ms: evidence.ms, host: evidence.host, tree, evidence: [evidence] };
 }
 

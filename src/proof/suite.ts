@@ -1,4 +1,4 @@
-import type { Gate } from '../config/gates.ts';
+import { withUpstream, type Gate } from '../config/gates.ts';
 import type { Config } from '../config/schema.ts';
 import type { Check } from '../workers/job.ts';
 
@@ -20,7 +20,9 @@ export function suitesOf(gates: Gate[], accepts: string[][], { run }: Pick<Confi
   const lists = new Map<string, string[]>();
   for (const list of accepts) {
     // A command that is also a gate runs once, unless a later command may need what it leaves behind.
-    const twin = gates.find((gate) => gate.target === undefined && gate.run.trim() === list.at(-1)?.trim());
+    const twin = gates.find(
+      (gate) => gate.target === undefined && gate.on === (on ?? gate.on) && gate.run.trim() === list.at(-1)?.trim(),
+    );
     if (twin) required.add(twin);
     const rest = twin ? list.slice(0, -1) : list;
     if (rest.length > 0) lists.set(JSON.stringify(rest), rest);
@@ -37,10 +39,12 @@ export function suitesOf(gates: Gate[], accepts: string[][], { run }: Pick<Confi
   });
   return [
     ...[...lists.values()].map((list) => ({ checks: list.map(accept), on })),
-    ...connected(gates).map((group) => ({
-      checks: group.map((gate) => gateCheck(gate, required.has(gate))),
-      on: group.findLast((gate) => gate.on)?.on,
-    })),
+    ...connected(gates)
+      .flatMap(byLabel)
+      .map((part) => ({
+        checks: part.gates.map((gate) => gateCheck(gate, required.has(gate))),
+        on: part.on,
+      })),
   ];
 }
 
@@ -57,6 +61,24 @@ function gateCheck({ id, run, vars, timeout, network, after, junit, lock, tier }
     required,
     tier: tier ?? null,
   };
+}
+
+/**
+ * A group runs on one worker, so one with several labels is split. A gate with no label runs with each part that needs
+ * it, or else where the gate before it does.
+ */
+function byLabel(group: Gate[]): { gates: Gate[]; on: string | undefined }[] {
+  const labels = new Set(group.flatMap(({ on }) => on ?? []));
+  if (labels.size < 2) return [{ gates: group, on: [...labels][0] }];
+  const placed = new Map<string, string | undefined>();
+  for (const { id, on, after } of group) placed.set(id, on ?? after.map((name) => placed.get(name)).findLast(Boolean));
+  const part = (on: string | undefined, wanted: (gate: Gate) => boolean) => {
+    const able = group.filter(({ id }) => (placed.get(id) ?? on) === on);
+    return { gates: withUpstream(able, wanted), on };
+  };
+  const parts = [...labels].map((on) => part(on, ({ id }) => placed.get(id) === on));
+  const covered = new Set(parts.flatMap(({ gates }) => gates));
+  return [...parts, part(undefined, (gate) => !covered.has(gate))].filter(({ gates }) => gates.length > 0);
 }
 
 /** Gates come after what they depend on, and keep that order within a group. */

@@ -107,7 +107,7 @@ export class Trials {
   }
 }
 
-export function evidenceOf(result: Evidence & Pick<Outcome, 'host'>): typeof result {
+export function evidenceOf(result: Evidence): Evidence {
   const { name, command, on, status, exit, signal, ms, output, postmortem, host } = result;
   return { name, command, on, status, exit, signal, ms, output, postmortem, host };
 }

@@ -145,4 +145,6 @@ export interface Evidence {
   /** The end of both streams. Only kept for a failure. */
   output?: string;
   postmortem?: string;
+  /** The worker that ran it, if not this machine. */
+  host?: string;
 }

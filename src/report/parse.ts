@@ -19,6 +19,7 @@ const evidence = v.looseObject({
   ms: amount,
   output: v.optional(text),
   postmortem: v.optional(text),
+  host: v.optional(text),
 });
 
 const step = v.looseObject({

@@ -126,7 +126,7 @@ export function remarks(step: StepReport): string[] {
 }
 
 /** `exit 1 after 2.0s, with the change`. */
-export function ending({ status, exit, signal, ms, on }: Evidence): string {
+export function ending({ status, exit, signal, ms, on, host }: Evidence): string {
   const how = signal ? `killed by ${signal}` : exit === null ? status : `exit ${exit}`;
   const phrases = {
     passed: `passed in ${formatDuration(ms)}`,
@@ -134,7 +134,7 @@ export function ending({ status, exit, signal, ms, on }: Evidence): string {
     timeout: `timed out after ${formatDuration(ms)}${signal ? `, ${how}` : ''}`,
     'cannot-start': `could not start${exit === null ? '' : `, ${how}`}`,
   };
-  return oneLine([phrases[status], TREES[on]].filter(Boolean).join(', '));
+  return oneLine([phrases[status], TREES[on], host && `on ${host}`].filter(Boolean).join(', '));
 }
 
 /** Empty for a step that took no time because it never ran. */

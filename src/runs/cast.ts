@@ -1,5 +1,5 @@
 import type { AgentSpec } from '../agents/conversation.ts';
-import { findAgents, requireInstalled, resolveAgent } from '../agents/resolve.ts';
+import { findAgents, resolveAgent } from '../agents/resolve.ts';
 import type { Config } from '../config/schema.ts';
 import type { PlanStep } from '../plan/plan.ts';
 import { Refusal, suggest } from '../text/refusal.ts';
@@ -7,7 +7,7 @@ import type { RunSpec } from './spec.ts';
 
 export type Casting = Pick<RunSpec, 'cast' | 'defaultAgents' | 'agents'>;
 
-/** Which agents take which step: the step's own, else its role's, else the run's. All must be installed. */
+/** Which agents take which step: the step's own, else its role's, else the run's. */
 export function castAgents(
   steps: PlanStep[],
   config: Config,
@@ -23,7 +23,6 @@ export function castAgents(
     const key = model ? `${name} (${model})` : name;
     if (!Object.hasOwn(agents, key)) {
       const agent = resolveAgent(name, config, root);
-      requireInstalled(agent);
       agents[key] = { ...agent, model: model ?? agent.model };
     }
     return key;

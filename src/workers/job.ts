@@ -74,8 +74,6 @@ export interface Outcome extends Omit<Evidence, 'on'> {
   notRun?: 'setup' | 'after';
   /** Files that its failure cites and that the tree does not have: the mark of a stale cache. */
   strays?: string[];
-  /** The worker that ran it, if not this machine. */
-  host?: string | undefined;
 }
 
 export interface JobContext {
