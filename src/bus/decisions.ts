@@ -1,8 +1,7 @@
 import type { DecisionRow, NewDecision } from '../record/decisions.ts';
 import type { Author } from '../record/trail.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING, type StepState } from '../report/document.ts';
 import { printable } from '../text/format.ts';
-import type { StepState } from '../report/document.ts';
 import { abridge, Refusal } from '../text/refusal.ts';
 import type { Arguments } from './arguments.ts';
 import type { Exchange } from './exchange.ts';

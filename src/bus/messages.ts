@@ -1,5 +1,5 @@
 import type { Author, Entry, Message } from '../record/trail.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import { Refusal, suggest } from '../text/refusal.ts';
 import type { Arguments } from './arguments.ts';
 import type { Exchange } from './exchange.ts';

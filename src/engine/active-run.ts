@@ -80,6 +80,12 @@ export class ActiveRun {
     if (newlyFailed) this.#announceUnreachable(id);
   }
 
+  /** Shows a step as running while `work` finds its result. */
+  async during(id: string, work: () => Promise<Partial<StepState>>): Promise<void> {
+    this.update(id, { status: 'running' });
+    this.update(id, await work());
+  }
+
   banner(line: string): void {
     this.record.runs.addBanner(this.id, line);
     this.#observer.note(line);

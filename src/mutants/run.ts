@@ -16,7 +16,6 @@ import { openVenue, type VenueOptions } from '../verify/venue.ts';
 import type { FleetFlags } from '../workers/temporal/fleet.ts';
 import { aim } from './aim.ts';
 import { Declarations } from './declarations.ts';
-import { timed } from './timed.ts';
 import { tryMutant, type Checks } from './try.ts';
 
 export interface MutantsOptions extends VenueOptions, FleetFlags {
@@ -62,7 +61,7 @@ export async function runMutants(
         run,
         async perform(id) {
           const mutant = mutants.get(id)!;
-          await timed(run, id, () => tryMutant(court, commit, mutant, checksFor(mutant.check, gates, config)));
+          await run.during(id, () => tryMutant(court, commit, mutant, checksFor(mutant.check, gates, config)));
           return true;
         },
       }).run(),

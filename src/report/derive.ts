@@ -5,8 +5,6 @@ import type { StepRow } from '../record/steps.ts';
 import type { TurnTotals } from '../record/turns.ts';
 import { CLOSING, type Outcome, type Report, type StepReport } from './document.ts';
 
-export { CLOSING };
-
 /** The report as the record has it now. Whatever can be derived is derived here and stored nowhere. */
 export function deriveReport(record: RunRecord, id: string): Report {
   const run = record.runs.get(id)!;

@@ -2,7 +2,7 @@ import { withdrawAll } from '../bus/decisions.ts';
 import { Loop, type LoopOptions } from '../engine/loop.ts';
 import type { Node } from '../graph/schedule.ts';
 import type { Entry } from '../record/trail.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import { oneLine } from '../text/format.ts';
 import { close } from './closing.ts';
 import { notify } from './notify.ts';

@@ -113,6 +113,7 @@ export class Branch {
 
   /** False if someone else had moved the branch, which is then where they left it. */
   async #move(commit: Commit): Promise<boolean> {
+    await requireNotCheckedOut(this.#objects, this.#ref);
     try {
       await this.#objects.setRef(this.#ref, commit.id, this.#tip.id);
       this.#tip = commit;
@@ -137,4 +138,13 @@ export class Branch {
     this.#turn = result.catch(() => {});
     return result;
   }
+}
+
+/** A landing would leave that checkout's files behind its HEAD, and the next commit there would undo the step. */
+export async function requireNotCheckedOut(objects: Objects, ref: string): Promise<void> {
+  const checkout = await objects.git(['for-each-ref', '--format=%(worktreepath)', ref]);
+  if (!checkout) return;
+  throw new Refusal(`the run's branch is checked out in ${checkout}, so it cannot be added to`, {
+    hint: 'Switch to another branch there, or keep the same files with `git switch --detach`. Then resume.',
+  });
 }

@@ -1,6 +1,6 @@
 import type { PlanStep } from '../plan/plan.ts';
 import { isGreen, type Tried } from '../proof/trials.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import { landedSince } from './regressions.ts';
 import type { Shift } from './shift.ts';
 

@@ -5,7 +5,7 @@ import { Hearing } from '../proof/hearing.ts';
 import { isBroken } from '../proof/judge.ts';
 import { suitesOf } from '../proof/suite.ts';
 import { findTampering } from '../proof/tampering.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import type { Shift } from './shift.ts';
 
 /**

@@ -12,7 +12,7 @@ import type { PlanStep, Source } from '../plan/plan.ts';
 import { isWithin } from '../process/paths.ts';
 import { sandboxProblem } from '../process/sandbox.ts';
 import { layGround, UNSANDBOXED } from '../proof/ground.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import { count } from '../text/format.ts';
 import { abridge, Refusal } from '../text/refusal.ts';
 import { chooseFleet, FLEET_WIDTH, type FleetFlags } from '../workers/temporal/fleet.ts';

@@ -1,5 +1,5 @@
 import { withdrawAll } from '../bus/decisions.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import { Refusal } from '../text/refusal.ts';
 import { interrupted } from './attempt.ts';
 import { taskOf, type Shift } from './shift.ts';

@@ -3,7 +3,7 @@ import type { PlanStep } from '../plan/plan.ts';
 import { absentFrom, isBroken } from '../proof/judge.ts';
 import type { Suite } from '../proof/suite.ts';
 import { isGreen, type Tried } from '../proof/trials.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import type { Landing } from './progress.ts';
 import type { Shift } from './shift.ts';
 

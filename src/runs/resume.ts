@@ -5,6 +5,7 @@ import type { RunRow } from '../record/runs.ts';
 import { deriveReport } from '../report/derive.ts';
 import { Refusal } from '../text/refusal.ts';
 import { chooseFleet, type FleetFlags } from '../workers/temporal/fleet.ts';
+import { requireNotCheckedOut } from './branch.ts';
 import { reachedLimits, requireMeasurable, type Limits } from './limits.ts';
 import { requireSandbox } from './prepare.ts';
 import type { Progress } from './progress.ts';
@@ -46,14 +47,7 @@ export async function prepareResume(
   const landed = options.skip.find((id) => statuses.get(id)!.commit !== undefined || reopened.includes(id));
   if (landed !== undefined) throw new Refusal(`step ${landed} has landed, so it cannot be skipped`);
 
-  // A landing would leave that checkout's files behind its HEAD, and the next commit there would undo the step.
-  const checkout =
-    run.branch && (await objects.git(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${run.branch}`]));
-  if (checkout) {
-    throw new Refusal(`the run's branch is checked out in ${checkout}, so it cannot be added to`, {
-      hint: 'Switch to another branch there, or keep the same files with `git switch --detach`.',
-    });
-  }
+  if (run.branch) await requireNotCheckedOut(objects, `refs/heads/${run.branch}`);
 
   // A limit still holds after a crash. One that stopped the run is lifted, or resuming would do nothing.
   const limits = { ...frozen.limits };

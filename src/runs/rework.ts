@@ -2,7 +2,7 @@
 import { raise, settleLanded } from '../bus/decisions.ts';
 import { quoted } from '../bus/quoted.ts';
 import type { Commit } from '../git/objects.ts';
-import { CLOSING } from '../report/derive.ts';
+import { CLOSING } from '../report/document.ts';
 import type { Progress } from './progress.ts';
 import type { Shift } from './shift.ts';
 

@@ -3,7 +3,6 @@ import { Loop } from '../engine/loop.ts';
 import type { Observer } from '../engine/observer.ts';
 import { supervise, type Ended } from '../engine/supervise.ts';
 import type { Commit, Objects } from '../git/objects.ts';
-import { timed } from '../mutants/timed.ts';
 import { likelyCauses } from '../proof/causes.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
@@ -97,7 +96,7 @@ async function hear(run: ActiveRun, hearing: Hearing, { width, ground }: Venue, 
     width,
     run,
     async perform(id) {
-      await timed(run, id, steps.get(id)!.perform);
+      await run.during(id, steps.get(id)!.perform);
       return run.state(id).status !== 'failed';
     },
   }).run();

@@ -109,3 +109,17 @@ test('a run in which every step was passed over has not passed', async () => {
   await repo.runPlan();
   expect(await repo.run(['resume', '--skip', 'a', '--json'])).toMatchObject({ code: 1, json: { outcome: 'failed' } });
 });
+
+test('a branch that is checked out during the run is not moved, and the step lands on resume', async () => {
+  const { repo, run, agent } = await halfDone();
+  const { branch } = (await repo.run(['status', '--json'])).json;
+  repo.git('switch', '-q', branch);
+  await agent.sh('touch b');
+  await agent.exit();
+  expect([(await run.done).json.caveat, repo.git('status', '--porcelain')]).toEqual([
+    expect.stringContaining('checked out'),
+    '',
+  ]);
+  repo.git('switch', '-q', 'main');
+  expect(statuses((await repo.run(['resume', '--json'])).json)).toEqual({ a: 'proven', b: 'proven' });
+});
