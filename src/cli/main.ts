@@ -18,12 +18,11 @@ import { workerCommands } from './commands/worker.ts';
 import { printError, printJson, say } from './output.ts';
 
 const COMMANDS = [
-  [initCommands, gateCommands, proofCommands, mutantCommands, auditCommands],
-  [planCommands, runCommands],
-  [reportCommands, boardCommands],
-  [busCommands],
-  [pruneCommands, workerCommands],
+  [initCommands, gateCommands, planCommands, runCommands, reportCommands, boardCommands],
+  [proofCommands, mutantCommands, auditCommands, busCommands, pruneCommands, workerCommands],
 ].flat();
+
+const HELP_GROUPS = ['Checks:', 'Plans:', 'Results:', 'Steering:', 'Upkeep:'];
 
 /** The commands that take `--report`. */
 const KINDS: Record<string, RunKind> = {
@@ -39,6 +38,8 @@ const program = new Command('proofrun')
   .version(version)
   .exitOverride();
 for (const register of COMMANDS) register(program);
+// The help lists the groups in the order of their first commands.
+(program.commands as Command[]).sort((a, b) => HELP_GROUPS.indexOf(a.helpGroup()) - HELP_GROUPS.indexOf(b.helpGroup()));
 
 // A closed pipe (`proofrun status | head`) or terminal must not end a run that is still working.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

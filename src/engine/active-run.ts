@@ -87,7 +87,7 @@ export class ActiveRun {
   }
 
   banner(line: string): void {
-    this.record.runs.addBanner(this.id, line);
+    this.record.runs.editBanner(this.id, (lines) => [...lines, line]);
     this.#observer.note(line);
   }
 

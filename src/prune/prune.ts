@@ -42,7 +42,7 @@ export async function prune(
     const remotes = new RemoteRefs(objects, record);
     const { runs, kept } = await choose(objects, record, options, places.attic, remotes);
     const folders = runs.flatMap(({ run }) => [record.path(runFolder(run)), join(places.attic, run)]);
-    if (record.runs.unended().length === 0) folders.push(places.store);
+    if (record.runs.unended().length === 0) folders.push(places.store, record.path('hook'));
     announce({ runs, kept, workspaces: idle.length, bytes: sizeOf([...folders, ...idle.map(({ dir }) => dir)]) });
     if (options.dryRun) return;
 

@@ -66,8 +66,8 @@ export class Runs {
     return this.#store.run(sql, ending, JSON.stringify(caveat), at, id, JSON.stringify(owner)) > 0;
   }
 
-  addBanner(id: string, line: string): void {
-    const banner = new Set(this.get(id)!.banner).add(line);
+  editBanner(id: string, edit: (lines: string[]) => string[]): void {
+    const banner = new Set(edit(this.get(id)!.banner));
     this.#store.run('UPDATE runs SET banner_json = ? WHERE id = ?', JSON.stringify([...banner]), id);
   }
 

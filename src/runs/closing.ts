@@ -15,6 +15,8 @@ import type { Shift, Task } from './shift.ts';
 import type { RunSpec } from './spec.ts';
 import { workStep } from './step.ts';
 
+const STILL_RED = 'Still red on the final tip';
+
 /** Runs every tier, and every landed step's checks, on the final tip. What has broken goes to an agent to repair. */
 export async function close(shift: Shift, slot: Slot): Promise<void> {
   const { run, spec, journal } = shift;
@@ -48,8 +50,9 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
   markRegressed(shift, landed, broken);
   if (broken.length === 0) await guardLaterTiers(shift, landed);
   const red = tried.filter((result) => !isGreen(result));
-  if (broken.length === 0 && red.length > 0)
-    run.banner(`Still red on the final tip, ${shift.branch.tip.id.slice(0, 7)}: ${names(red)}.`);
+  // What was said before a resume was about another tip.
+  run.record.runs.editBanner(run.id, (lines) => lines.filter((line) => !line.startsWith(STILL_RED)));
+  if (broken.length === 0 && red.length > 0) run.banner(`${STILL_RED}: ${names(red)}.`);
   run.update(CLOSING, { ...verdictOf(shift, broken, tried), tree: shift.branch.tip.tree });
   reviewLanded(shift, CLOSING);
   await settleDebts(shift, landed, tried);

@@ -132,3 +132,14 @@ test('a gate that passed when a step landed is not excused for failing on that t
   const { json, code } = await resume(repo);
   expect([json.closing.status, code]).toEqual(['failed', 1]);
 });
+
+test('a gate that is red on the final tip is in the banner, until a resumed run has made it green', async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: test -f a`\n2. B `id: b` `accept: test -f b`\n',
+    agent: { a: 'touch a', b: `${waitingFor('go')}; touch b` },
+    config: `${TIERS}[gates.slow]\nrun = "test -f b"\ntier = "full"`,
+  });
+  expect((await repo.runPlan()).json.banner).toContain('Still red on the final tip: `slow`.');
+  writeFiles(repo.out, { go: '' });
+  expect((await resume(repo, '--retry', 'b')).json.banner.join()).not.toContain('Still red');
+});
