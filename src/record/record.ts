@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../text/refusal.ts';
 import { Results } from './results.ts';
@@ -21,6 +21,8 @@ export class RunRecord {
     mkdirSync(this.dir, { recursive: true, mode: 0o700 });
     const file = join(this.dir, 'record.db');
     try {
+      // SQLite would make it readable by all, and gives its journal the same mode.
+      if (!existsSync(file)) writeFileSync(file, '', { flag: 'a', mode: 0o600 });
       this.store = new Store(file);
     } catch (error) {
       if (error instanceof Refusal) throw error;

@@ -45,7 +45,7 @@ test('processes that race to create the record all get their runs into it, and o
   const results = await Promise.all(Array.from({ length: 6 }, () => repo.run(['check'])));
   expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0, 0, 0]);
   expect(new RunRecord(join(repo.root, '.git')).runs.count()).toBe(6);
-  expect(statSync(join(repo.root, '.git/proofrun')).mode & 0o077).toBe(0);
+  for (const path of ['', 'record.db']) expect(statSync(join(repo.root, '.git/proofrun', path)).mode & 0o077).toBe(0);
 });
 
 test('a turn that has been superseded cannot write its result, and a run has one owner at a time', () => {
