@@ -1,10 +1,10 @@
-import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { mkdirSync, mkdtempSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Sandbox } from '../process/launch.ts';
 import { sandboxFor } from './enclosure.ts';
 import { environmentFor } from './environment.ts';
-import { emptyFolder } from './files.ts';
+import { emptyFolder, removeFolder } from './files.ts';
 import { GO_CACHE, seedGoCache } from './go-cache.ts';
 import type { Env, Occupant, Site } from './site.ts';
 import { toolCaches } from './tool-caches.ts';
@@ -18,7 +18,8 @@ export type { Occupant, Policy, Site } from './site.ts';
 export function confine(site: Site, who: Occupant): { env: Env; sandbox: Sandbox | undefined } {
   const { policy } = site;
   const fresh = join(site.own, 'fresh');
-  const tmp = join(fresh, 'tmp');
+  const standsInForTmp = policy.sandbox && process.platform === 'linux';
+  const tmp = standsInForTmp ? join(fresh, 'tmp') : shortTmp(site.own);
   const caches = { setup: site.store, agent: join(site.own, 'agent-caches'), check: join(fresh, 'caches') }[who.role];
   for (const folder of [tmp, join(fresh, 'caches')]) emptyFolder(folder);
   const isNew = mkdirSync(caches, { recursive: true, mode: 0o700 }) !== undefined;
@@ -28,7 +29,16 @@ export function confine(site: Site, who: Occupant): { env: Env; sandbox: Sandbox
   const inherited = { HOME: homedir(), ...process.env } as Env;
   const env = environmentFor(site, who, inherited);
   Object.assign(env, toolCaches(site, who, env, caches));
-  env.TMPDIR = policy.sandbox && process.platform === 'linux' ? '/tmp' : tmp;
+  env.TMPDIR = standsInForTmp ? '/tmp' : tmp;
   for (const name of ['TMP', 'TEMP']) if (name in env) env[name] = env.TMPDIR;
   return { env, sandbox: policy.sandbox ? sandboxFor(site, who, { env, inherited, tmp, caches }) : undefined };
+}
+
+const shortTmps = new Map<string, string>();
+
+/** A socket's path has about 100 bytes, and tests bind theirs in TMPDIR. A folder in the pool would use most of them. */
+function shortTmp(own: string): string {
+  if (shortTmps.size === 0) process.once('exit', () => shortTmps.forEach((folder) => removeFolder(folder)));
+  if (!shortTmps.has(own)) shortTmps.set(own, mkdtempSync(join(tmpdir(), 'proofrun-')));
+  return shortTmps.get(own)!;
 }

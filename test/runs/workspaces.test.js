@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { planProject, step } from '../support/plan.js';
@@ -225,4 +225,15 @@ test('a workspace that is deleted during the turn fails its step, saying so', as
   });
   const { json } = await repo.runPlan();
   expect(step(json, 'a')).toMatchObject({ reason: 'workspace', detail: expect.stringContaining('was deleted') });
+});
+
+test('without a sandbox, TMPDIR leaves room for the name of a socket, and is removed at the end', async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: true`\n',
+    agent: { a: 'printf $TMPDIR > "$OUT/tmp"' },
+    settings: '# no sandbox',
+  });
+  await repo.runPlan();
+  expect(repo.output('tmp')).toMatch(/^.{5,40}$/);
+  expect(existsSync(repo.output('tmp'))).toBe(false);
 });

@@ -14,7 +14,8 @@ export function site(files = {}, policy = {}) {
   vi.stubEnv('HOME', repo.home);
   // These would lead out of the scratch home.
   for (const name of Object.keys(process.env)) {
-    if (/^(XDG_|CLAUDE|CODEX|GEMINI|CARGO_HOME|GIT_CONFIG|npm_config_)/.test(name)) vi.stubEnv(name, undefined);
+    if (/^(XDG_|CLAUDE|CODEX|GEMINI|CARGO_HOME|GO(CACHE|PATH|MODCACHE)|PLAYWRIGHT|GIT_CONFIG|npm_config_)/.test(name))
+      vi.stubEnv(name, undefined);
   }
   onTestFinished(() => vi.unstubAllEnvs());
   const cache = join(repo.home, '.cache/proofrun');
