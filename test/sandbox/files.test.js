@@ -100,7 +100,7 @@ test.for([
 describe('what lives under /tmp', () => {
   test('is visible when the command, the environment or PATH names it, and not otherwise', async () => {
     const here = site();
-    const [script, tools, data, other] = [scratch(), scratch(), scratch(), scratch()];
+    const [script, tools, data, other] = Array.from({ length: 4 }, () => scratch('/tmp'));
     writeFiles(script, { 'a b/run.sh': '#!/bin/sh\ncat "$(dirname "$0")/beside"', 'a b/beside': 'script ' });
     writeFiles(tools, { 'lib/tool': '#!/bin/sh\nprintf "tool "', 'bin/.keep': '' });
     symlinkSync('../lib/tool', join(tools, 'bin/tool'));

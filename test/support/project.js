@@ -8,8 +8,8 @@ import { onTestFinished } from 'vitest';
 export const BIN = join(import.meta.dirname, '../../bin/proofrun.cjs');
 
 /** A folder that is removed when the test ends. */
-export function scratch() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'proofrun-test-')));
+export function scratch(parent = tmpdir()) {
+  const dir = realpathSync(mkdtempSync(join(parent, 'proofrun-test-')));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 3 }));
   return dir;
 }
