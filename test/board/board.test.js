@@ -75,6 +75,8 @@ test('a live run is followed, answered, written to and stopped, with no reload',
   await first.sh('"$PROOFRUN_CLI" talk human "Starting now"');
   await first.exit(0, 'QUESTION: Which colour?');
   await page.getByRole('link', { name: 'Inbox 2' }).click();
+  // The run's page has the same form, and is still there for a moment after the click.
+  await page.getByRole('heading', { name: 'Inbox', exact: true }).waitFor();
   await page.getByLabel('Your answer').fill('Teal');
   await page.getByLabel('Message', { exact: true }).fill('Mind the docs');
   await page.getByLabel('To', { exact: true }).selectOption('b');
