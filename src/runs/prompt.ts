@@ -1,3 +1,4 @@
+import { fenced } from '../report/markup.ts';
 import { roleOf } from './cast.ts';
 import type { Task } from './shift.ts';
 import type { RunSpec } from './spec.ts';
@@ -19,7 +20,7 @@ export function workPrompt(spec: RunSpec, task: Task, feedback: string, messages
     .flatMap(({ checks }) => checks)
     .map(({ command, vars }) => {
       const assignments = Object.entries(vars).map(([name, value]) => `${name}=${value}; `);
-      return fenced(`${assignments.join('')}${command}`);
+      return verbatim(`${assignments.join('')}${command}`);
     });
   const files = task.acceptFiles.map((path) => `${path} must exist.`);
   return sections([
@@ -52,7 +53,7 @@ export function reviewPrompt(spec: RunSpec, task: Task, patch: string): string {
     ['', 'You are reviewing one step of a plan. Its checks pass, and this folder holds the result. Change nothing.'],
     ...background(spec),
     [`The step: ${task.id}`, task.text],
-    ['The change (also `git show HEAD`)', fenced(patch)],
+    ['The change (also `git show HEAD`)', verbatim(patch)],
     [
       'Your answer',
       'If the change does not do what the step asks, or games its checks, give your reasons in your final message after a line that starts with `SEND BACK:`. Otherwise say that you found nothing. You cannot approve it, only send it back.',
@@ -78,7 +79,7 @@ export function declaration(
 function background({ plan, documents }: RunSpec): [string, string][] {
   return [
     [`The plan: ${plan.title}`, plan.context.trim() || plan.title],
-    ...Object.entries(documents).map(([name, text]): [string, string] => [`Beside the plan: ${name}`, fenced(text)]),
+    ...Object.entries(documents).map(([name, text]): [string, string] => [`Beside the plan: ${name}`, verbatim(text)]),
   ];
 }
 
@@ -87,8 +88,6 @@ function sections(parts: [heading: string, body: string | undefined][]): string 
   return `${present.map(([heading, body]) => (heading ? `## ${heading}\n\n${body}` : body)).join('\n\n')}\n`;
 }
 
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
+function verbatim(text: string): string {
+  return fenced([text], '');
 }

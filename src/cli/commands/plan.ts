@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import { examples } from '../arguments.ts';
 import type { PlanOptions } from '../show-plan.ts';
 
 export function planCommands(program: Command): void {
@@ -18,10 +19,7 @@ export function planCommands(program: Command): void {
         .conflicts('json'),
     )
     .option('--json', 'print one JSON document')
-    .addHelpText(
-      'after',
-      '\nExamples:\n  proofrun plan docs/plans/refunds.md\n  proofrun plan specs/001-login/tasks.md --format mermaid',
-    )
+    .addHelpText('after', examples('plan docs/plans/refunds.md', 'plan specs/001-login/tasks.md --format mermaid'))
     .action(async (file: string, options: PlanOptions) => {
       const { showPlan } = await import('../show-plan.ts');
       showPlan(file, options);

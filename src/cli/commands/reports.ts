@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { examples } from '../arguments.ts';
 import type { LogsOptions } from '../results/logs.ts';
 import type { ReportOptions } from '../results/report.ts';
 import type { RunsOptions } from '../results/runs.ts';
@@ -7,13 +8,13 @@ import type { StatusOptions } from '../results/status.ts';
 const RUN = "a run's id, or the start of one (default: the newest run)";
 
 export function reportCommands(program: Command): void {
-  const reading = (name: string, description: string, ...examples: string[]) =>
+  const reading = (name: string, description: string, ...commands: string[]) =>
     program
       .command(name)
       .helpGroup('Results:')
       .description(description)
       .option('--json', 'print one JSON document')
-      .addHelpText('after', ['\nExamples:', ...examples].join('\n  proofrun '));
+      .addHelpText('after', examples(...commands));
 
   reading('status', 'show what needs you, what to trust and what it cost', 'status', 'status --watch')
     .argument('[run]', RUN)
