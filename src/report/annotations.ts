@@ -6,9 +6,9 @@ import { ending, explain } from './words.ts';
 /** GitHub's workflow commands for the caveat and for each step that needs a person. */
 export function renderAnnotations(report: Report): string {
   const steps = needingPerson(report).map((step) =>
-    command(step.status === 'failed' ? 'error' : 'warning', `${step.id}: ${step.status}`, message(step)),
+    annotation(step.status === 'failed' ? 'error' : 'warning', { title: `${step.id}: ${step.status}` }, message(step)),
   );
-  return [report.caveat === null ? '' : command('error', 'proofrun', report.caveat), ...steps].join('');
+  return [report.caveat === null ? '' : annotation('error', { title: 'proofrun' }, report.caveat), ...steps].join('');
 }
 
 function message(step: StepReport): string {
@@ -24,7 +24,13 @@ function message(step: StepReport): string {
   return lines.filter(Boolean).join('\n');
 }
 
-function command(level: string, title: string, text: string): string {
+/** One workflow command. GitHub knows the properties `title`, `file` and `line`, among others. */
+export function annotation(
+  level: 'error' | 'warning',
+  properties: Record<string, string | number>,
+  text: string,
+): string {
   const escape = (value: string, special: RegExp) => printable(value).replace(special, encodeURIComponent);
-  return `::${level} title=${escape(title, /[%\n:,]/g)}::${escape(text, /[%\n]/g)}\n`;
+  const settings = Object.entries(properties).map(([name, value]) => `${name}=${escape(String(value), /[%\n:,]/g)}`);
+  return `::${level} ${settings.join()}::${escape(text, /[%\n]/g)}\n`;
 }

@@ -1,15 +1,16 @@
 // Text laid out in a terminal's cells.
-import { stripVTControlCharacters, type styleText } from 'node:util';
+import type { styleText } from 'node:util';
 
-/** One style at a time: given a list, Node 20 paints even a pipe. */
 export type Colour = Extract<Parameters<typeof styleText>[0], string>;
 export type Paint = (colour: Colour, text: string) => string;
 
 /** ASCII and our own marks, which take one cell each. */
 const NARROW = /^[ -~✓✗⊘▸·…│━─]*$/;
+// oxlint-disable-next-line no-control-regex
+const PAINT = /\x1b\[\d+m/g;
 
 export function widthOf(text: string): number {
-  const bare = stripVTControlCharacters(text);
+  const bare = text.includes('\x1b') ? text.replace(PAINT, '') : text;
   if (NARROW.test(bare)) return bare.length;
   // Loading the Unicode tables takes longer than a cached `check`, so only text that needs them pays.
   return (require('string-width') as typeof import('string-width')).default(bare);
@@ -35,16 +36,19 @@ const WIDEST = 40;
 /** Pads cells to line up, leaving out columns with nothing in them. `right` lists the columns of numbers. */
 export function align(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
   const widths: number[] = [];
-  for (const row of rows) {
-    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, Math.min(WIDEST, widthOf(cell)))));
+  const sizes = rows.map((row) => row.map(widthOf));
+  for (const row of sizes) {
+    row.forEach((size, column) => (widths[column] = Math.max(widths[column] ?? 0, Math.min(WIDEST, size))));
   }
-  const pad = (cell: string, column: number) => {
-    const width = widths[column];
-    if (!width) return [];
-    const gap = ' '.repeat(Math.max(0, width - widthOf(cell)));
-    return right.includes(column) ? gap + cell : cell + gap;
-  };
-  return rows.map((row) => row.flatMap(pad).join('  '));
+  return rows.map((row, index) =>
+    row
+      .map((cell, column) => {
+        const gap = ' '.repeat(Math.max(0, widths[column]! - sizes[index]![column]!));
+        return right.includes(column) ? gap + cell : cell + gap;
+      })
+      .filter((_, column) => widths[column])
+      .join('  '),
+  );
 }
 
 /** Breaks one unpainted line between words. A word that is wider than a line, such as a path, stays whole. */

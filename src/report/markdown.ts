@@ -13,7 +13,7 @@ import {
 import type { Evidence, Report, StepReport } from './document.ts';
 import { code, fenced, list, table, text } from './markup.ts';
 import { matrices, type Matrix } from './matrix.ts';
-import { dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
+import { asideOf, dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
 import { caveatOutput, preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
 
 const MOST_LINES = 400;
@@ -79,11 +79,8 @@ function stepTable(report: Report): string {
 }
 
 function matrixTable({ gates, rows }: Matrix, report: Report): string {
-  const cell = (step: StepReport | undefined) => {
-    if (!step) return 'n/a';
-    const aside = remarks(step).join(', ');
-    return badge(step, report) + (aside && ` (${text(aside)})`);
-  };
+  const cell = (step: StepReport | undefined) =>
+    step ? `${badge(step, report)} ${text(asideOf(step))}`.trimEnd() : 'n/a';
   return table(
     ['Target', ...gates.map(code), 'Time'],
     rows.map(({ target, cells, ms }) => [code(target), ...cells.map(cell), formatDuration(ms)]),

@@ -3,8 +3,11 @@ import { oneLine } from '../text/format.ts';
 
 /** A forge turns these words into links and notifications even when they are escaped, but not in a code span. */
 const LINKED = /@\w|#\d|:\/\/|www\./i;
+/** Most cells of a table are empty or one plain word. */
+const PLAIN = /^[a-zA-Z\d]*$/;
 
 export function text(foreign: string): string {
+  if (PLAIN.test(foreign)) return foreign;
   // Neighbouring words keep a space between them, so two spans never join their backticks.
   return oneLine(foreign)
     .split(' ')
@@ -28,7 +31,7 @@ export function fenced(lines: readonly string[], language: string): string {
 
 function backticks(content: string, least: number): string {
   let length = least;
-  for (const [run] of content.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
+  for (const run of content.match(/`+/g) ?? []) length = Math.max(length, run.length + 1);
   return '`'.repeat(length);
 }
 

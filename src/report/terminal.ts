@@ -14,8 +14,8 @@ import {
 import type { Fact } from './digest.ts';
 import type { Evidence, Outcome, Report, Status, StepReport } from './document.ts';
 import { matrices, type Matrix } from './matrix.ts';
-import { dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
-import { caveatOutput, preamble, remarks, statusWord, timeOf, verdict } from './words.ts';
+import { asideOf, dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
+import { caveatOutput, preamble, statusWord, timeOf, verdict } from './words.ts';
 
 /** How text can be shown where it is going. `columns` is infinite for a file or a pipe. */
 export interface Look {
@@ -150,19 +150,15 @@ function stepTable(report: Report, { paint, columns }: Look): string[] {
   ]);
   return align(rows, [2, 3]).flatMap((start, index) => {
     const step = steps[index]!;
-    const aside = remarks(step).length > 0 ? `(${remarks(step).join(', ')})` : '';
+    const aside = asideOf(step);
     // The title gives way when the line is full.
-    const room = columns - widthOf(start) - 2 - (aside ? widthOf(aside) + 1 : 0);
-    const title = step.title === step.id || room < 8 ? '' : paint('dim', clip(oneLine(step.title), room));
-    const action = step.status === 'running' ? oneLine(step.activity?.action ?? '') : '';
+    const room = step.title === step.id ? 0 : columns - widthOf(`${start}  ${aside}`);
+    const end = room < 8 ? aside.trimStart() : paint('dim', clip(oneLine(step.title), room)) + aside;
     const below = [
-      clip(action, columns - 4),
-      ...(step.notes ?? []).flatMap((note) => wrap(oneLine(note), columns - 4)),
+      ...(step.status === 'running' && step.activity?.action ? [clip(oneLine(step.activity.action), columns - 4)] : []),
+      ...(step.notes?.flatMap((note) => wrap(oneLine(note), columns - 4)) ?? []),
     ];
-    return [
-      `${start}  ${[title, aside].filter(Boolean).join(' ')}`.trimEnd(),
-      ...below.filter(Boolean).map((line) => `    ${paint('dim', line)}`),
-    ];
+    return [`${start}  ${end}`.trimEnd(), ...below.map((line) => `    ${paint('dim', line)}`)];
   });
 }
 

@@ -122,7 +122,15 @@ export function remarks(step: StepReport): string[] {
     step.approved && 'approved by a person',
     step.carriedFrom && `from run ${step.carriedFrom}`,
     step.host && `on ${step.host}`,
-  ].flatMap((remark) => (remark ? oneLine(remark) : []));
+  ]
+    .filter((remark) => typeof remark === 'string')
+    .map(oneLine);
+}
+
+/** The remarks in brackets, with a space before them, or nothing. */
+export function asideOf(step: StepReport): string {
+  const joined = remarks(step).join(', ');
+  return joined && ` (${joined})`;
 }
 
 /** `exit 1 after 2.0s, with the change`. */

@@ -74,3 +74,9 @@ test('a step summary that cannot be written does not change how the run ends', a
   expect(stderr).toContain('could not write the step summary');
   expect(code).toBe(0);
 });
+
+test('a cached check prints its summary and nothing before it', async () => {
+  const repo = project({ 'a.txt': '', 'proofrun.toml': '[gates.lint]\nrun = "true"\ninputs = ["a.txt"]\n' });
+  expect((await repo.run(['check'])).stdout).toMatch(/^▸ running +lint/);
+  expect((await repo.run(['check'])).stdout).toMatch(/^✓ passed +lint +\S+ +\(cached\)\n\nPassed: .*\n$/);
+});

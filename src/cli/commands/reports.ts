@@ -1,5 +1,5 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import { examples } from '../arguments.ts';
+import { Option, type Command } from 'commander';
+import { examples, wholeNumber } from '../arguments.ts';
 import type { LogsOptions } from '../results/logs.ts';
 import type { ReportOptions } from '../results/report.ts';
 import type { RunsOptions } from '../results/runs.ts';
@@ -25,7 +25,9 @@ export function reportCommands(program: Command): void {
     });
 
   reading('runs', "list this repository's runs, newest first", 'runs', 'runs --all --json')
-    .addOption(new Option('-n, --limit <count>', 'how many to list').argParser(positive).default(20).conflicts('all'))
+    .addOption(
+      new Option('-n, --limit <count>', 'how many to list').argParser(wholeNumber).default(20).conflicts('all'),
+    )
     .option('--all', 'list every run')
     .action(async (options: RunsOptions) => {
       (await import('../results/runs.ts')).listRuns(options);
@@ -50,9 +52,4 @@ export function reportCommands(program: Command): void {
       }
       await (await import('../results/report.ts')).printReport(source, options);
     });
-}
-
-function positive(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1, or use --all.');
-  return Number(text);
 }

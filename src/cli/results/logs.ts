@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { allSteps } from '../../report/digest.ts';
 import type { Status } from '../../report/document.ts';
-import { explain, remarks, statusWord } from '../../report/words.ts';
+import { asideOf, explain, statusWord } from '../../report/words.ts';
 import { Refusal, suggest } from '../../text/refusal.ts';
 import { printJson, say } from '../output.ts';
 import { logEntries, type LogEntry } from '../../report/log-entries.ts';
@@ -29,9 +29,8 @@ export async function showLogs(id: string, typed: string | undefined, { json, fo
 
     if (!printer)
       return printJson({ run: report.run, step: id, status: step.status, entries: entries.map(withOutput) });
-    const aside = remarks(step).length > 0 ? ` (${remarks(step).join(', ')})` : '';
     const detail = step.detail ? `. ${explain(step)}` : '';
-    return printer.rule(`${id}: ${statusWord(step.status, report.outcome)}${aside}${detail}`);
+    return printer.rule(`${id}: ${statusWord(step.status, report.outcome)}${asideOf(step)}${detail}`);
   }
 }
 

@@ -1,14 +1,4 @@
-// GitHub Actions reads commands from a job's output, and shows a summary that the job leaves in a file.
-import { appendFileSync } from 'node:fs';
-import { renderAnnotations } from '../../report/annotations.ts';
-import type { Report } from '../../report/document.ts';
-import { renderMarkdown } from '../../report/markdown.ts';
-import { oneLine } from '../../text/format.ts';
-import { messageOf } from '../../text/refusal.ts';
-import { say } from '../output.ts';
-
-/** GitHub drops the whole of a summary that is over 1 MiB. */
-const SUMMARY_BYTES = 1_000_000;
+// GitHub Actions reads commands from a job's output.
 
 export function underActions(): boolean {
   return process.env.GITHUB_ACTIONS === 'true';
@@ -17,22 +7,4 @@ export function underActions(): boolean {
 /** The runner obeys `::name::` at the start of a line, and the older `##[name]` anywhere in one. */
 export function defuse(text: string): string {
   return underActions() ? text.replace(/^([^\S\n]*):(?=:)/gm, '$1: ').replaceAll('##[', '## [') : text;
-}
-
-/** The same document, spelled so that the runner finds no command in its strings. */
-export function defuseJson(json: string): string {
-  return underActions() ? json.replaceAll('##[', '##\\u005b') : json;
-}
-
-export function publish(report: Report, stream: NodeJS.WriteStream): void {
-  stream.write(renderAnnotations(report));
-  const file = process.env.GITHUB_STEP_SUMMARY;
-  if (!file) return;
-  const whole = Buffer.from(renderMarkdown(report));
-  const notice = whole.length > SUMMARY_BYTES ? '> This summary is cut short. `proofrun report` has the rest.\n\n' : '';
-  try {
-    appendFileSync(file, notice + whole.toString('utf8', 0, SUMMARY_BYTES));
-  } catch (error) {
-    say(`warning: could not write the step summary: ${oneLine(messageOf(error))}`);
-  }
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { emitKeypressEvents, type Key } from 'node:readline';
+import type { Key } from 'node:readline';
 
 const SIGNALS: Record<string, NodeJS.Signals> = { '\x03': 'SIGINT', '\x1a': 'SIGTSTP', '\x1c': 'SIGQUIT' };
 
@@ -23,7 +23,8 @@ export function takeKeyboard(onKey: (key: Key) => void): (() => void) | undefine
 
   // A terminal that has been closed must not end the run.
   if (stdin.listenerCount('error') === 0) stdin.on('error', () => {});
-  emitKeypressEvents(stdin);
+  // Most runs ask nothing, and should not wait for readline to load.
+  process.getBuiltinModule('node:readline').emitKeypressEvents(stdin);
   stdin.setRawMode(true).on('keypress', listener).resume();
   return release;
 }

@@ -1,6 +1,7 @@
 import type { Observer } from '../../engine/observer.ts';
 import { renderTerminal } from '../../report/terminal.ts';
-import { defuseJson, publish, underActions } from './actions.ts';
+import { printJson } from '../output.ts';
+import { underActions } from './actions.ts';
 import type { Decisions } from './decisions.ts';
 import { outlet } from './outlet.ts';
 import { plainProgress } from './plain.ts';
@@ -16,13 +17,14 @@ export async function openView({ json, decisions }: ViewOptions): Promise<Observ
   const out = outlet(stream);
   const redraws = stream.isTTY && process.env.TERM !== 'dumb';
   const progress = (redraws ? (await import('./live.ts')).liveProgress : plainProgress)(out, decisions);
+  const actions = underActions() ? await import('./publish.ts') : undefined;
   return {
     ...progress,
     end(report) {
       progress.end(report);
-      if (json) process.stdout.write(`${defuseJson(JSON.stringify(report, null, 2))}\n`);
+      if (json) printJson(report);
       else out.write(renderTerminal(report, out));
-      if (underActions()) publish(report, stream);
+      actions?.publish(report, stream);
     },
   };
 }

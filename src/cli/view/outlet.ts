@@ -9,8 +9,10 @@ export interface Outlet extends Look {
 }
 
 export function outlet(stream: NodeJS.WriteStream): Outlet {
+  // Asked once: each time, Node reads a dozen variables of the environment to decide.
+  const coloured = styleText('bold', ' ', { stream }) !== ' ';
   return {
-    paint: (colour, text) => styleText(colour, text, { stream }),
+    paint: (colour, text) => (coloured ? styleText(colour, text, { validateStream: false }) : text),
     get columns() {
       return stream.isTTY ? stream.columns || 80 : Infinity;
     },

@@ -46,6 +46,8 @@ export function plainProgress(out: Outlet, decisions: Decisions | undefined): Ob
     step(step) {
       const before = steps.get(step.id);
       steps.set(step.id, step);
+      // A reused result is no progress, and the summary has its row.
+      if (step.cached && isPass(step)) return;
       if (before ? stage(before) === stage(step) : step.status === 'pending') return;
       line(`${changeLine(step, out.paint)}  ${whyOf(step)}`.trimEnd());
       anyHeld ||= step.status === 'held';
