@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build } from './notices.js';
 
 /** One script and one style sheet, which src/board/html.ts puts inside the page. */
 export async function buildBoard() {

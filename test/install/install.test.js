@@ -47,4 +47,5 @@ test.for([
   expect(await proofrun(app, 'audit')).toMatchObject({ tests: 1, findings: [] });
   expect(await exec(app, process.execPath, ['-p', "typeof require('proofrun/testing').waitFor"])).toBe('function\n');
   expect(existsSync(join(app, 'node_modules/@temporalio'))).toBe(false);
+  expect(existsSync(join(app, 'node_modules/proofrun/dist/THIRD-PARTY-NOTICES.txt'))).toBe(true);
 });
