@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { build, transform } from 'esbuild';
+import { transform } from 'esbuild';
 import { cacheFile, compile, sourceFile } from '../../bin/load.cjs';
+import { build } from './notices.js';
 
 const common = { platform: 'node', target: 'node20', logLevel: 'warning' };
 
