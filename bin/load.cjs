@@ -23,8 +23,14 @@ function openPack(file) {
 }
 
 function compile(name, source, cachedData) {
-  const wrapped = `(function (require, module, __filename, __dirname) {${source}\n})`;
+  const wrapped = `(function (require, module, __filename, __dirname, folderOf) {${source}\n})`;
   return new Script(wrapped, { filename: `proofrun:${name}`, cachedData });
+}
+
+/** Where a package is installed. `require.resolve` costs 2 ms, and only an install with no node_modules needs it. */
+function folderOf(name) {
+  const found = module.paths.map((folder) => path.join(folder, name)).find(existsSync);
+  return found ?? path.dirname(require.resolve(`${name}/package.json`));
 }
 
 function run() {
@@ -35,7 +41,7 @@ function run() {
     if (!name.startsWith('./')) return require(name);
     if (!loaded.has(name)) {
       const chunk = { exports: {} };
-      compile(name, sources(name).toString(), caches(name)).runInThisContext()(load, chunk, sourceFile, dist);
+      compile(name, sources(name).toString(), caches(name)).runInThisContext()(load, chunk, sourceFile, dist, folderOf);
       loaded.set(name, chunk.exports);
     }
     return loaded.get(name);

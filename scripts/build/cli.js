@@ -1,4 +1,5 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { transform } from 'esbuild';
@@ -8,7 +9,19 @@ import { build } from './notices.js';
 const common = { platform: 'node', target: 'node20', logLevel: 'warning' };
 
 /** Native or optional, so they stay in node_modules. */
-const INSTALLED = ['@photostructure/sqlite', 'oxc-parser', '@temporalio/*'];
+const INSTALLED = ['oxc-parser', '@temporalio/*'];
+
+/** Of SQLite's driver only the binary stays there, since Node takes 4 ms to find and read the JavaScript around it. */
+const sqliteDriver = {
+  name: 'sqlite-driver',
+  setup(bundler) {
+    const file = createRequire(import.meta.url).resolve('@photostructure/sqlite');
+    bundler.onResolve({ filter: /^@photostructure\/sqlite$/ }, () => ({ path: file }));
+    bundler.onLoad({ filter: /@photostructure\/sqlite\/dist\/index\.cjs$/ }, () => ({
+      contents: `const __dirname = folderOf('@photostructure/sqlite') + '/dist';\n${readFileSync(file, 'utf8')}`,
+    }));
+  },
+};
 
 /** Code loads when an `await import` or a `require` in src/ first needs it. See bin/load.cjs. */
 export async function buildCli() {
@@ -30,7 +43,7 @@ export async function buildCli() {
     outdir: 'dist',
     format: 'esm',
     splitting: true,
-    plugins: [splitRequired],
+    plugins: [sqliteDriver, splitRequired],
   });
   const chunks = await Promise.all([
     ...outputFiles.map(async ({ path, text }) => {

@@ -23,13 +23,13 @@ const STRICT = ['core.trustCtime=true', 'core.checkStat=default', 'core.fileMode
 
 export function glanceAt(repo: Repo, ours: string[]): Glance {
   const home = join(repo.gitDir, 'proofrun', 'trees', String(statSync(repo.root).ino));
-  const { saved, suspects } = detectChanges(repo.root, home);
   const excludes = ours.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
   const args = ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard', ...excludes];
   const listing = gitResult(args, { cwd: repo.root }).then(({ stdout }) => stdout);
   // It is awaited later, or never if the command is refused first.
   listing.catch(() => {});
-  return { repo, home, saved, suspects, listing, ours };
+  // Started last, since its threads take every core and would hold up the next spawn.
+  return { repo, home, listing, ours, ...detectChanges(repo.root, home) };
 }
 
 /** Git compares the status of many files several times faster than Node can. It is asked for nothing else. */

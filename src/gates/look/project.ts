@@ -35,7 +35,10 @@ interface Update {
 const MOST_STORED_BYTES = 64 * 1024 * 1024;
 
 const names = (list: string[]) => list.map((name) => name.replaceAll('.', '\\.').replace('*', '[^/]*')).join('|');
-const MANIFEST = new RegExp(`(?:^|/)(?:${names(MANIFESTS)})$`);
+const MANIFEST_NAMES = new Set(MANIFESTS);
+const MANIFEST_GLOBS = new RegExp(`(?:^|/)(?:${names(MANIFESTS.filter((name) => name.includes('*')))})$`);
+const isManifest = (path: string) =>
+  MANIFEST_NAMES.has(path.slice(path.lastIndexOf('/') + 1)) || MANIFEST_GLOBS.test(path);
 const VENDORED = new RegExp(`(?<=^|/)(?:${names(PASSED_OVER)})(?=/)`, 'g');
 
 /** Those of `paths` that git lists. */
@@ -52,7 +55,7 @@ export function listedAmong(listing: Buffer, paths: string[]): string[] {
 
 /** Lockfiles count even where git ignores them. */
 export function manifestsOf(project: Project, root: string): string[] {
-  return [...new Set([...readdirSync(root).filter((name) => MANIFEST.test(name)), ...project.manifests])].map(
+  return [...new Set([...readdirSync(root).filter(isManifest), ...project.manifests])].map(
     literally,
   );
 }
@@ -106,7 +109,7 @@ function sortOut(rows: { path: string }[], known: KnownFiles) {
   return {
     absent: others.filter((path) => !isFolder(path)),
     nested: others.filter(isFolder),
-    manifests: paths.filter((path) => MANIFEST.test(path)).map(toText),
+    manifests: paths.filter(isManifest).map(toText),
     vendored: [...new Set(paths.filter((path) => path.search(VENDORED) >= 0).flatMap(vendoredIn))].sort(),
   };
 }
