@@ -44,6 +44,7 @@ export class Cache {
   readonly #options: CacheOptions;
   readonly #claims = new Map<string, Claim>();
   readonly #depended: Set<string>;
+  #claimsMade = 0;
 
   constructor(options: CacheOptions) {
     this.#options = options;
@@ -84,7 +85,7 @@ export class Cache {
       unmatched.length > 0 && `These inputs match no file: ${abridge(unmatched)}.`,
       gate.inputs && opaque && `Not cached: nothing says what ${opaque.gate.id} makes. Declare its inputs or outputs.`,
     ].filter((note) => typeof note === 'string');
-    const order = this.#claims.size;
+    const order = this.#claimsMade++;
     const claim = { gate, owner, given, complete, result: undefined, upstream, order, watched, weight, stirred, notes };
     this.#claims.set(gate.id, claim);
     return claim;

@@ -13,6 +13,7 @@ import { loadConfig } from './load-config.ts';
 import type { Glance } from './look/glance.ts';
 import { Look } from './look/look.ts';
 import { matchNothing, Performer } from './perform.ts';
+import { reportFiles } from './report-files.ts';
 import { longestFirst, nothingSelected, select, stepOf, type Filter } from './selection.ts';
 
 export interface CheckRequest extends Filter, FleetFlags {
@@ -24,24 +25,25 @@ export interface CheckRequest extends Filter, FleetFlags {
 
 /** Runs gates in the working tree. It throws only before the run is open; from there on, every ending leaves a report. */
 export async function check(glance: Glance, request: CheckRequest, observer: Observer): Promise<Ended> {
-  const { root } = glance.repo;
+  const { repo } = await glance.place;
+  const { root } = repo;
   const config = loadConfig(root);
-  const record = openRecord(glance.repo);
+  const record = openRecord(repo);
   const previous = request.failed ? (await import('./previous.ts')).previousReport(record, request.report) : undefined;
   const selection = select(config, request, previous);
   const { all, gates, scope } = selection;
   if (request.report !== undefined) retireReport(request.report);
   if ((request.temporal ?? config.temporal.address ?? false) !== false || request.remote !== undefined) {
-    const errand = { repo: glance.repo, config, record, selection, previous, observer, reportDir: request.report };
+    const errand = { repo, config, record, selection, previous, observer, reportDir: request.report };
     return (await import('./on-workers.ts')).checkOnWorkers(errand, request);
   }
 
-  const look = await Look.open(
-    glance,
-    all.flatMap(({ inputs = [], outputs }) => [...inputs, ...outputs]),
-  );
   const ledger = new Ledger(record.store);
   const envs = environments(root);
+  const usualMs = new Map(gates.map(({ id }) => [id, config.ledger ? ledger.usualMs(id) : undefined]));
+  const steps = gates.map((gate) => stepOf(gate, usualMs.get(gate.id)));
+  const interests = all.flatMap(({ inputs = [], outputs }) => [...inputs, ...outputs]);
+  const look = await Look.open(glance, interests, reportFiles(root, request.report));
   const cache = new Cache({ root, look, ledger, gates: all, envOf: envs.keyed });
   // The inputs of a gate that comes after another may be yet to be made.
   const blind = gates.find((gate) => gate.after.length === 0 && cache.inputsOf(gate)?.files === 0);
@@ -51,14 +53,13 @@ export async function check(glance: Glance, request: CheckRequest, observer: Obs
     });
   }
 
-  const usualMs = new Map(gates.map(({ id }) => [id, config.ledger ? ledger.usualMs(id) : undefined]));
-  const steps = gates.map((gate) => stepOf(gate, usualMs.get(gate.id)));
   const supervision = { record, observer, reportDir: request.report };
   return supervise({ ...supervision, run: { kind: 'check', title: 'check', scope, steps } }, async (run) => {
     if (gates.length === 0) throw nothingSelected(selection, request);
     if (request.failed && !previous) run.note('There is no earlier check, so every gate runs.');
     const choices = { previous, force: request.force ?? false, measured: config.ledger };
     const performer = new Performer({ run, root, look, cache, ledger, envOf: envs.seen, ...choices });
+    await performer.reuseUpFront(gates);
     const byId = new Map(gates.map((gate) => [gate.id, gate]));
     await new Loop({
       steps: longestFirst(gates, usualMs),

@@ -31,6 +31,7 @@ export class Performer {
   readonly #setting: Setting;
   /** Passes, with the key that each waits for. */
   readonly #unconfirmed = new Map<Claim, string>();
+  readonly #reused = new Set<string>();
   /** Whether a gate has run that could have read any file. */
   #ranOnWholeTree = false;
 
@@ -38,18 +39,34 @@ export class Performer {
     this.#setting = setting;
   }
 
+  /** Records in one transaction the passes that hold before anything runs. `gates` are in the order of `after`. */
+  async reuseUpFront(gates: Gate[]): Promise<void> {
+    const { run, cache, look } = this.#setting;
+    const found: [Claim, Pass][] = [];
+    for (const gate of gates) {
+      if (!this.#mayReuse(gate) || !gate.after.every((id) => this.#reused.has(id))) continue;
+      const claim = await cache.claim(gate);
+      const pass = this.#passFor(claim);
+      if (!pass) continue;
+      found.push([claim, pass]);
+      this.#reused.add(gate.id);
+    }
+    await look.ready;
+    run.record.store.transaction(() => found.forEach(([claim, pass]) => this.#reuse(claim, pass)));
+  }
+
   /** Gives whether the gate passed. */
   async perform(gate: Gate, slot: Slot): Promise<boolean> {
-    const { run, cache, force, previous } = this.#setting;
+    if (this.#reused.has(gate.id)) return true;
+    const { run, cache } = this.#setting;
     const claim = await cache.claim(gate);
     if (cache.inputsOf(gate)?.files === 0) {
       run.update(gate.id, { status: 'failed', reason: 'cannot-start', detail: `Its ${matchNothing(gate)}.` });
       return false;
     }
-    const carried = previous?.passed.has(gate.id) ? previous : undefined;
-    const pass = !force && (claim.complete || carried) ? cache.reuse(claim) : undefined;
-    await this.#setting.look.ready;
-    if (pass) return this.#reuse(claim, pass, carried);
+    const pass = this.#passFor(claim);
+    if (pass) return this.#reuse(claim, pass);
+    const carried = this.#carried(gate);
     if (carried) claim.notes.push(`It passed in run ${carried.run}, but what it depends on has changed since.`);
 
     const held = await takeLock(run, gate, slot);
@@ -85,8 +102,24 @@ export class Performer {
     });
   }
 
-  #reuse(claim: Claim, pass: Pass, carried: Previous | undefined): true {
+  /** The report that `--failed` builds on, if the gate passed in it. */
+  #carried({ id }: Gate): Previous | undefined {
+    const { previous } = this.#setting;
+    return previous?.passed.has(id) ? previous : undefined;
+  }
+
+  #mayReuse(gate: Gate): boolean {
+    return !this.#setting.force && (gate.inputs !== undefined || this.#carried(gate) !== undefined);
+  }
+
+  #passFor(claim: Claim): Pass | undefined {
+    const isAllowed = this.#mayReuse(claim.gate) && (claim.complete || this.#carried(claim.gate));
+    return isAllowed ? this.#setting.cache.reuse(claim) : undefined;
+  }
+
+  #reuse(claim: Claim, pass: Pass): true {
     const { run } = this.#setting;
+    const carried = this.#carried(claim.gate);
     if (carried) for (const line of carried.banner.splice(0)) run.banner(line);
     this.#record(claim, pass.evidence, pass.log, { cached: true, carriedFrom: carried && pass.run });
     return true;

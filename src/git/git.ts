@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
+import { once } from 'node:events';
 
 export interface GitOptions {
   cwd: string;
@@ -15,7 +16,7 @@ export class GitError extends Error {
 }
 
 /** No hook, signer or daemon of the user's runs on our account. */
-const QUIET = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'commit.gpgSign=false', 'gc.auto=0'].flatMap(
+export const QUIET = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'commit.gpgSign=false', 'gc.auto=0'].flatMap(
   (setting) => ['-c', setting],
 );
 
@@ -40,21 +41,25 @@ export function startGit(args: string[], { cwd, env }: GitOptions, stdio: StdioO
   return spawn('git', [...QUIET, ...args], { cwd, env: { ...gitEnvironment(), ...env }, detached: true, stdio });
 }
 
-export function gitResult(args: string[], options: GitOptions): Promise<{ code: number; stdout: Buffer }> {
+/** `stream/consumers` does the same, but loading it would be felt at start-up. */
+export function wholeOutput(stream: NodeJS.EventEmitter | null | undefined): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  stream!.on('data', (chunk: Buffer) => chunks.push(chunk));
+  return new Promise((resolve) => stream!.on('close', () => resolve(Buffer.concat(chunks))));
+}
+
+export async function gitResult(args: string[], options: GitOptions): Promise<{ code: number; stdout: Buffer }> {
   const { input, encoding = 'utf8', allow = [] } = options;
-  return new Promise((resolve, reject) => {
-    const child = startGit(args, options, [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe']);
-    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-    child.stdout!.on('data', (chunk: Buffer) => stdout.push(chunk));
-    child.stderr!.on('data', (chunk: Buffer) => stderr.push(chunk));
-    child.stdin?.on('error', () => {}).end(input!, encoding);
-    child.on('error', reject).on('close', (code, signal) => {
-      if (code !== null && (code === 0 || allow.includes(code)))
-        return resolve({ code, stdout: Buffer.concat(stdout) });
-      const verb = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
-      reject(new GitError(`git ${verb} failed: ${Buffer.concat(stderr).toString().trim() || (signal ?? code)}`));
-    });
-  });
+  const child = startGit(args, options, [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe']);
+  child.stdin?.on('error', () => {}).end(input!, encoding);
+  const [[code, signal], stdout, stderr] = await Promise.all([
+    once(child, 'exit') as Promise<[number | null, string | null]>,
+    wholeOutput(child.stdout),
+    wholeOutput(child.stderr),
+  ]);
+  if (code !== null && (code === 0 || allow.includes(code))) return { code, stdout };
+  const verb = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
+  throw new GitError(`git ${verb} failed: ${stderr.toString().trim() || (signal ?? code)}`);
 }
 
 /** Git's output without its last newline. */

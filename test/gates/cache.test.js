@@ -1,13 +1,4 @@
-import {
-  chmodSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  symlinkSync,
-  truncateSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, readFileSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { puppets } from '../support/puppet.js';
@@ -248,10 +239,7 @@ test('a stat index that is cut short, or that git cannot use, costs only time', 
   const repo = gated({ a: watching('a'), b: watching('b') }, { a: '1', b: '1' });
   await settle(repo.base);
   await repo.check();
-  const trees = repo.path('.git/proofrun/trees');
-  const home = readdirSync(trees)
-    .map((name) => join(trees, name))
-    .find((dir) => existsSync(join(dir, 'index')));
+  const home = repo.path('.git/proofrun/look');
   writeFileSync(join(home, 'HEAD'), 'nonsense');
   repo.write({ a: '2' });
   expect(await repo.check()).toEqual({ a: 'ran', b: 'cached' });

@@ -17,19 +17,16 @@ export class KnownFiles {
   readonly unsettled: Set<string>;
   /** Whether there is anything to save. */
   dirty = false;
-  /** The index as this process last read it or tried to write it. */
-  saved: Buffer | undefined;
   readonly #home: string;
   readonly #index: StatIndex;
   #changed: string[] = [];
   #clock: bigint | undefined;
 
-  constructor(root: string, home: string, saved?: { index: Buffer; unsettled: string[] }) {
+  constructor(root: string, home: string, index = new StatIndex(), unsettled: string[] = []) {
     this.root = root;
     this.#home = home;
-    this.saved = saved?.index;
-    this.#index = new StatIndex(saved?.index);
-    this.unsettled = new Set(saved?.unsettled);
+    this.#index = index;
+    this.unsettled = new Set(unsettled);
   }
 
   /** The clock is read once for each look, before any file. */
@@ -37,10 +34,11 @@ export class KnownFiles {
     this.#clock = undefined;
   }
 
-  /** Looks again at the suspects, or at every file if there is no telling. */
-  review(suspects: string[] | undefined): void {
+  /** Looks again at the files that git suspects, or at every file if it failed or was shown another index. */
+  review(suspects: string[]): void {
     this.beginLook();
-    for (const path of new Set([...(suspects ?? this.#index.paths()), ...this.unsettled])) this.examine(path);
+    const doubted = suspects.at(-1) === this.#index.seal ? suspects.slice(0, -1) : this.#index.paths();
+    for (const path of new Set([...doubted, ...this.unsettled])) this.examine(path);
   }
 
   /** The known files that were found changed or gone since this was last called. */
@@ -96,9 +94,8 @@ export class KnownFiles {
 
   save(note: unknown): void {
     const draft = join(this.#home, `index.${process.pid}`);
-    this.saved = this.#index.encode(note);
     try {
-      writeFileSync(draft, this.saved);
+      writeFileSync(draft, this.#index.encode(note));
       renameSync(draft, join(this.#home, 'index'));
       this.dirty = false;
     } catch {

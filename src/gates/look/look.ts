@@ -1,10 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { matcher } from '../../config/globs.ts';
 import { onDisk, statusOf, toBytes, toText } from './disk.ts';
 import { detectChanges, type Glance } from './glance.ts';
 import { digestOf } from './hash.ts';
 import { KnownFiles } from './known-files.ts';
-import { listedAmong, manifestsOf, updateProject, type Project } from './project.ts';
+import { listedAmong, manifestsOf, updateProject, without, type Project, type Site } from './project.ts';
 import { StatIndex } from './stat-index.ts';
 import { markOf, survey, type Survey } from './survey.ts';
 
@@ -14,6 +16,11 @@ interface Note {
   unsettled: string[];
   project: Project;
   surveys: [string, Survey][];
+}
+
+interface Saved {
+  index: StatIndex;
+  note: Note;
 }
 
 /** Up to this many files, Node looks at them sooner than git could start and answer. */
@@ -27,7 +34,7 @@ export class Look {
   /** Resolves once `project.tree` is known. Nothing may write to the working tree before. */
   readonly ready: Promise<void> | undefined;
   readonly project: Project;
-  readonly #glance: Glance;
+  readonly #site: Site;
   readonly #listing: Buffer;
   readonly #purpose: string;
   readonly #known: KnownFiles;
@@ -38,34 +45,26 @@ export class Look {
   #nextLook: Promise<void> | undefined;
 
   /** What was saved for other `interests` is dropped, so files that no gate reads any more are not watched for ever. */
-  static async open(glance: Glance, interests: unknown): Promise<Look> {
-    const purpose = digestOf(JSON.stringify([version, glance.repo.root, interests]));
-    const note = readNote(glance.saved, purpose);
-    return new Look(glance, purpose, note, await glance.suspects, await glance.listing);
+  static async open(glance: Glance, interests: unknown, ours: string[]): Promise<Look> {
+    const site = { ...(await glance.place), ours };
+    const purpose = digestOf(JSON.stringify([version, site.repo.root, interests]));
+    const saved = readSaved(site.home, purpose);
+    return new Look(site, purpose, saved, await glance.suspects, without(await glance.listing, ours));
   }
 
-  private constructor(
-    glance: Glance,
-    purpose: string,
-    note: Note | undefined,
-    suspects: string[] | undefined,
-    listing: Buffer,
-  ) {
-    this.#glance = glance;
+  private constructor(site: Site, purpose: string, saved: Saved | undefined, suspects: string[], listing: Buffer) {
+    const note = saved?.note;
+    this.#site = site;
     this.#purpose = purpose;
     this.#listing = listing;
-    this.#known = new KnownFiles(
-      glance.repo.root,
-      glance.home,
-      note && { index: glance.saved!, unsettled: note.unsettled },
-    );
+    this.#known = new KnownFiles(site.repo.root, site.home, saved?.index, note?.unsettled);
     this.#surveys = new Map(note?.surveys);
     if (note) this.#known.review(suspects);
     this.#absorb(note?.project);
-    ({ project: this.project, ready: this.ready } = updateProject(note?.project, listing, this.#known, glance));
+    ({ project: this.project, ready: this.ready } = updateProject(note?.project, listing, this.#known, site));
     this.#known.dirty ||= this.project !== note?.project;
     if (this.project.vendored.join() !== note?.project.vendored.join()) this.#surveys.clear();
-    this.manifests = manifestsOf(this.project, glance.repo.root);
+    this.manifests = manifestsOf(this.project, site.repo.root);
     this.changed.clear();
   }
 
@@ -83,7 +82,7 @@ export class Look {
   survey(globs: string[]): Survey {
     const id = this.#idOf(globs);
     const last = this.#surveys.get(id);
-    const { root } = this.#glance.repo;
+    const { root } = this.#site.repo;
     const isTrue = () =>
       last?.lasting && last.probes.every(({ path, mark }) => markOf(statusOf(onDisk(root, path))) === mark);
     if (!last || !(this.#current.has(id) || isTrue())) return this.#resurvey(globs, false);
@@ -115,10 +114,7 @@ export class Look {
 
   async #lookAtAll(): Promise<void> {
     await this.save();
-    const { saved, suspects } = detectChanges(this.#known.root, this.#glance.home);
-    // Another `check` may have put its own index there, and then git's answer is about that one.
-    const isOurs = saved && this.#known.saved?.equals(saved);
-    this.#known.review(isOurs ? await suspects : undefined);
+    this.#known.review(await detectChanges(this.#known.root, this.#site.home));
     this.#absorb(this.project);
     this.#current.clear();
   }
@@ -129,11 +125,11 @@ export class Look {
   }
 
   #idOf(globs: string[]): string {
-    return JSON.stringify([globs, this.#glance.ours]);
+    return JSON.stringify([globs, this.#site.ours]);
   }
 
   #resurvey(globs: string[], afresh: boolean): Survey {
-    const result = survey(this.#known, globs, { vendored: this.project.vendored, ours: this.#glance.ours, afresh });
+    const result = survey(this.#known, globs, { vendored: this.project.vendored, ours: this.#site.ours, afresh });
     this.#absorb(this.project);
     this.#surveys.set(this.#idOf(globs), result);
     this.#current.add(this.#idOf(globs));
@@ -155,12 +151,12 @@ export class Look {
   }
 }
 
-function readNote(saved: Buffer | undefined, purpose: string): Note | undefined {
+function readSaved(home: string, purpose: string): Saved | undefined {
   try {
-    const note = saved && (StatIndex.noteOf(saved) as Note);
-    return note?.purpose === purpose ? note : undefined;
+    const { index, note } = StatIndex.decode<Note>(readFileSync(join(home, 'index')));
+    return note.purpose === purpose ? { index, note } : undefined;
   } catch {
-    // Cut short by a crash of the machine. Everything is read again.
+    // There is none yet, or a crash of the machine cut it short. Everything is read again.
     return undefined;
   }
 }

@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { literally } from '../../config/globs.ts';
 import { MANIFESTS } from '../../config/setup-inputs.ts';
 import { fields, GitError } from '../../git/git.ts';
+import type { Repo } from '../../git/repo.ts';
 import { amendTree, workingTree } from '../working-tree.ts';
-import { onDisk, statusOf, toText } from './disk.ts';
-import type { Glance } from './glance.ts';
+import { onDisk, statusOf, toBytes, toText } from './disk.ts';
 import { digestOf } from './hash.ts';
 import type { KnownFiles } from './known-files.ts';
 import { sizeOf } from './stat-index.ts';
@@ -25,6 +25,14 @@ export interface Project {
   nested: string[];
   manifests: string[];
   vendored: string[];
+}
+
+/** Where a look is taken. */
+export interface Site {
+  repo: Repo;
+  home: string;
+  /** Paths in the working tree that are proofrun's own. */
+  ours: string[];
 }
 
 interface Update {
@@ -53,11 +61,19 @@ export function listedAmong(listing: Buffer, paths: string[]): string[] {
   return paths.filter((path) => listed.has(path));
 }
 
+/** The listing without those of `paths` that are untracked. */
+export function without(listing: Buffer, paths: string[]): Buffer {
+  if (paths.length === 0) return listing;
+  const rest = paths.reduce(
+    (text, path) => text.replace(`\0? ${toBytes(path)}\0`, '\0'),
+    `\0${listing.toString('latin1')}`,
+  );
+  return Buffer.from(rest.slice(1), 'latin1');
+}
+
 /** Lockfiles count even where git ignores them. */
 export function manifestsOf(project: Project, root: string): string[] {
-  return [...new Set([...readdirSync(root).filter(isManifest), ...project.manifests])].map(
-    literally,
-  );
+  return [...new Set([...readdirSync(root).filter(isManifest), ...project.manifests])].map(literally);
 }
 
 /** Gives `last` itself if nothing has changed. A new one gets its `tree` when `ready` resolves. */
@@ -65,7 +81,7 @@ export function updateProject(
   last: Project | undefined,
   listing: Buffer,
   known: KnownFiles,
-  { repo, ours }: Glance,
+  { repo, ours }: Site,
 ): Update {
   const digest = digestOf(listing);
   const version = `${Date.now()} ${Math.random()}`;

@@ -12,6 +12,7 @@ const NAME_AT = 62;
 const HEADER_BYTES = 12;
 /** Git checks this only in `fsck`, which never sees the file. */
 const CHECKSUM = '\0'.repeat(20);
+const SEAL_ENTRY = word(0o100644).padStart(28, '\0').padEnd(ENTRY_BYTES, '\x01');
 export const SECOND = 1_000_000_000n;
 
 const scratch = Buffer.alloc(STATUS_BYTES);
@@ -32,20 +33,28 @@ export function sizeOf(entry: Entry): number {
 
 /** A map from path to entry that parses only what it is asked for. A note of our own is saved along with it. */
 export class StatIndex {
+  /**
+   * The path of a last row, which is no file and is new with each `encode`. Git always reports it, and so says which
+   * index it has read and that it got to the end. Another `check` may replace the file at any moment.
+   */
+  seal: string;
   readonly #saved: Buffer;
   readonly #changes = new Map<string, Entry | undefined>();
   /** Paths mostly come in order, so the row after the last one found is tried first. */
   #next = 0;
   #rows: { text: string; starts: number[] } | undefined;
 
-  constructor(saved: Buffer = Buffer.alloc(HEADER_BYTES)) {
+  constructor(saved: Buffer = Buffer.alloc(HEADER_BYTES), seal = '') {
     this.#saved = saved;
+    this.seal = seal;
   }
 
   /** Throws if the file is damaged. */
-  static noteOf(saved: Buffer): unknown {
+  static decode<Note>(saved: Buffer): { index: StatIndex; note: Note } {
     const end = saved.length - CHECKSUM.length - 4;
-    return JSON.parse(saved.toString('utf8', end - saved.readUInt32BE(end), end));
+    const json = saved.toString('utf8', end - saved.readUInt32BE(end), end);
+    const { seal, note } = JSON.parse(json) as { seal: string; note: Note };
+    return { index: new StatIndex(saved, seal), note };
   }
 
   get(path: string): Entry | undefined {
@@ -69,30 +78,30 @@ export class StatIndex {
   encode(note: unknown): Buffer {
     const { text, starts } = this.#parsed();
     const pieces: string[] = [];
-    let total = starts.length - 1;
+    let total = starts.length;
     let copied = 0;
     for (const path of [...this.#changes.keys()].sort()) {
       const [row, entry] = [this.#find(path), this.#changes.get(path)];
       const replaces = Number(this.#pathAt(row) === path);
       pieces.push(text.slice(starts[copied], starts[row]));
-      if (entry)
-        pieces.push((entry + word(Math.min(path.length, 0xfff)).slice(2) + path).padEnd(rowBytes(path.length), '\0'));
+      if (entry) pieces.push(rowOf(path, entry));
       total += Number(entry !== undefined) - replaces;
       copied = row + replaces;
     }
-    pieces.push(text.slice(starts[copied], starts.at(-1)));
+    this.seal = `.git/proofrun-${process.pid}-${Math.random()}`;
+    pieces.push(text.slice(starts[copied], starts.at(-1)), rowOf(this.seal, SEAL_ENTRY));
     // Git passes over an extension that it does not know, if its name starts with a capital.
-    const json = Buffer.from(JSON.stringify(note)).toString('latin1');
+    const json = Buffer.from(JSON.stringify({ seal: this.seal, note })).toString('latin1');
     const extension = `PRUN${word(json.length + 4)}${json}${word(json.length)}`;
     return Buffer.from(['DIRC', word(2), word(total), ...pieces, extension, CHECKSUM].join(''), 'latin1');
   }
 
-  /** `starts` ends with the offset just past the last row. */
+  /** `starts` ends with the offset of the seal. */
   #parsed(): { text: string; starts: number[] } {
     if (this.#rows) return this.#rows;
     const text = this.#saved.toString('latin1');
     const starts = [HEADER_BYTES];
-    for (let left = this.#saved.readUInt32BE(8), at = HEADER_BYTES; left > 0; left--) {
+    for (let left = this.#saved.readUInt32BE(8), at = HEADER_BYTES; left > 1; left--) {
       starts.push((at += rowBytes(text.indexOf('\0', at + NAME_AT) - at - NAME_AT)));
     }
     return (this.#rows = { text, starts });
@@ -115,6 +124,10 @@ export class StatIndex {
     }
     return low;
   }
+}
+
+function rowOf(path: string, entry: Entry): string {
+  return (entry + word(Math.min(path.length, 0xfff)).slice(2) + path).padEnd(rowBytes(path.length), '\0');
 }
 
 function rowBytes(nameBytes: number): number {
