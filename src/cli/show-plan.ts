@@ -15,8 +15,8 @@ export function showPlan(file: string, options: PlanOptions): void {
   const loaded = loadPlan(file, options);
   const { plan, documents } = loaded;
   if (options.json) {
-    const { dialect, title, warnings, context } = plan;
-    const steps = plan.steps.map((step) => ({ ...step, ticks: undefined }));
+    const { dialect, title, warnings, steps, context } = plan;
+    for (const step of steps) step.ticks = undefined;
     printJson({ dialect, title, warnings, steps, context, documents: documents.map(({ path }) => path) });
     return;
   }
@@ -49,35 +49,26 @@ function overview({ plan, documents }: LoadedPlan): string {
     documents.length > 0 && `Agents also get: ${documents.map(({ path }) => shown(path)).join(', ')}`,
     unchecked > 0 && `${count(unchecked, 'step')} with no check will be judged on the gates and on any --accept.`,
   ];
-  return [heading, steps.flatMap(describe), closing]
+  return [heading, steps.map(describe), closing]
     .map((lines) => lines.filter(Boolean).join('\n'))
     .filter(Boolean)
     .join('\n\n');
 }
 
-function describe(step: PlanStep): string[] {
-  const tags = [
-    step.done && 'done',
-    step.kind !== 'work' && step.kind,
-    step.approval && 'approval',
-    step.testsFirst && 'tests-first',
-  ];
-  const rows = (label: string, values: (string | undefined)[]): string[] =>
-    values.flatMap((value) =>
-      value ? [`    ${label.padEnd(9)}${value.replaceAll('\n', `\n${' '.repeat(13)}`)}`] : [],
-    );
-  return [
-    [step.id, step.title, ...tags.map((tag) => tag && `[${tag}]`)].filter(Boolean).join('  '),
-    ...rows('after', [step.after.join(', ')]),
-    ...rows('check', step.checks),
-    ...rows('file', step.acceptFiles),
-    ...rows(
-      'left',
-      step.left.map(({ command, reason }) => `${command}  (${reason})`),
-    ),
-    ...rows('modifies', [step.modifies.join(', ')]),
-    ...rows('agent', [step.agent]),
-    ...rows('role', [step.role]),
-    ...rows('on', [step.on]),
-  ];
+function describe(step: PlanStep): string {
+  let text = `${step.id}  ${step.title}`;
+  if (step.done) text += '  [done]';
+  if (step.kind !== 'work') text += `  [${step.kind}]`;
+  if (step.approval) text += '  [approval]';
+  if (step.testsFirst) text += '  [tests-first]';
+  text += row('after', step.after.join(', '));
+  for (const command of step.checks) text += row('check', command);
+  for (const path of step.acceptFiles) text += row('file', path);
+  for (const { command, reason } of step.left) text += row('left', `${command}  (${reason})`);
+  text += row('modifies', step.modifies.join(', '));
+  return text + row('agent', step.agent) + row('role', step.role) + row('on', step.on);
+}
+
+function row(label: string, value: string | undefined): string {
+  return value ? `\n    ${label.padEnd(9)}${value.replaceAll('\n', `\n${' '.repeat(13)}`)}` : '';
 }

@@ -13,6 +13,7 @@ import type { Page } from './markdown.ts';
 
 /** Of those that fit equally well, the first wins. */
 const DIALECTS = [gsd, ralph, native, superpowers, specKit, kiro, ralphex, openspec, plain];
+const FITS: ReturnType<Dialect['fit']>[] = ['possible', 'likely', 'sure'];
 
 export function dialectNamed(name: string): Dialect {
   const wanted = name.toLowerCase().replace('radioactive-', '');
@@ -27,9 +28,11 @@ export function dialectNamed(name: string): Dialect {
 }
 
 export function detectDialect(pages: Page[]): Dialect {
-  const fits = DIALECTS.map((dialect) => pages.map((page) => dialect.fit(page)));
-  const best = (['sure', 'likely', 'possible'] as const).map((level) =>
-    DIALECTS.find((_, index) => fits[index]?.includes(level)),
-  );
-  return best.find(Boolean) ?? native;
+  let best = { dialect: native, rank: -1 };
+  for (const dialect of DIALECTS) {
+    const rank = Math.max(...pages.map((page) => FITS.indexOf(dialect.fit(page))));
+    if (FITS[rank] === 'sure') return dialect;
+    if (rank > best.rank) best = { dialect, rank };
+  }
+  return best.dialect;
 }

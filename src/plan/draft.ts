@@ -28,7 +28,7 @@ export interface Draft extends Range {
   /** What it waits for besides the earlier stages. */
   alsoAfter?: Mention[];
   /** The boxes that it is part of, outermost first. */
-  groups?: Block[];
+  groups?: { box: Block }[];
   /** These four are inferred from `blocks`, unless the grammar gives them. */
   commands?: Occurrence[];
   files?: string[];

@@ -4,6 +4,7 @@ import { placeOf, warn } from './markdown.ts';
 
 /** Other things have these names: the two addresses on the bus, and `after: none`. */
 const RESERVED = /^(human$|tester$|none$|@)/;
+const TELLING_WORD = /(?<![a-z0-9])(?!(?:an?|the|to|of|for|in|on|and|with|it)(?![a-z0-9]))[a-z0-9]+/g;
 
 /** One unique id for each draft. A repeat is an error only where the author chose the ids for us. */
 export function assignIds(drafts: Draft[], titles: string[], explicit: boolean): string[] {
@@ -20,9 +21,9 @@ export function assignIds(drafts: Draft[], titles: string[], explicit: boolean):
     if (draft.id !== undefined && owners.get(draft.id) === draft) return draft.id;
     const base = draft.id?.replace(/^@+/, '') || slug(titles[index] ?? '') || `step-${index + 1}`;
     let id = base;
-    while (owners.has(id) || RESERVED.test(id)) {
-      repeats.set(base, (repeats.get(base) ?? 1) + 1);
-      id = `${base}-${repeats.get(base)}`;
+    for (let repeat; owners.has(id) || RESERVED.test(id); id = `${base}-${repeat}`) {
+      repeat = (repeats.get(base) ?? 1) + 1;
+      repeats.set(base, repeat);
     }
     owners.set(id, draft);
     if (draft.id !== undefined) warn(draft.page, draft.start, `the id "${draft.id}" is taken, so this step is "${id}"`);
@@ -46,12 +47,10 @@ function refuseBadId(draft: Draft, id: string, first: Draft | undefined): void {
 
 /** Made from the title, so that it survives steps being added or moved. */
 function slug(title: string): string {
-  const plain = title
-    .slice(0, 100)
-    .normalize('NFKD')
-    .replace(/\p{M}|['’]/gu, '')
-    .toLowerCase();
-  const words = plain.match(/[a-z0-9]+/g) ?? [];
-  const telling = words.filter((word) => !/^(an?|the|to|of|for|in|on|and|with|it)$/.test(word));
-  return (telling.length > 0 ? telling : words).slice(0, 3).join('-').slice(0, 32).replace(/-$/, '');
+  const start = title.slice(0, 100);
+  const plain = /[^ -&(-~]/.test(start) ? start.normalize('NFKD').replace(/\p{M}|['’]/gu, '') : start;
+  const lower = plain.toLowerCase();
+  const words = lower.match(TELLING_WORD) ?? lower.match(/[a-z0-9]+/g) ?? [];
+  const name = words.slice(0, 3).join('-').slice(0, 32);
+  return name.endsWith('-') ? name.slice(0, -1) : name;
 }

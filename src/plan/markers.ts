@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { Refusal, type Place } from '../text/refusal.ts';
-import { isProse, type Block, type Page } from './markdown.ts';
-import { codeSpans, masked, type Span } from './spans.ts';
+import { isProse, perPage, type Block, type Page } from './markdown.ts';
+import { codeSpans, masked, matches, type Span } from './spans.ts';
 
 const KEYS = ['id', 'after', 'accept', 'accept-file', 'agent', 'role', 'on', 'modify'] as const;
 const TAGS = ['approval', 'manual', 'tests-first'] as const;
@@ -35,27 +35,23 @@ const PAIR = /^[a-z][\w-]* ?:(?![/:])/i;
 const TAG = /(?<![\w\]])\[([a-z][\w -]{4,12})\](?![([])/gi;
 const MAY_HOLD_MARKERS = /`\s?[\w-]{1,40} ?:|\[[a-z][\w -]{4,12}\]/i;
 
-/** Detecting, ordering and describing all ask for them. */
-const cache = new WeakMap<Page, (Marker[] | undefined)[]>();
+const markersByBlock = perPage((page) =>
+  page.blocks.map((block) =>
+    isProse(block) && MAY_HOLD_MARKERS.test(block.text) ? markersOf(page, block) : undefined,
+  ),
+);
 
 export function markersIn(page: Page, blocks: Block[]): Marker[] {
-  if (!cache.has(page)) {
-    cache.set(
-      page,
-      page.blocks.map((block) =>
-        isProse(block) && MAY_HOLD_MARKERS.test(block.text) ? markersOf(page, block) : undefined,
-      ),
-    );
-  }
-  const byBlock = cache.get(page)!;
+  const byBlock = markersByBlock(page);
   const markers: Marker[] = [];
-  for (const { index } of blocks) for (const marker of byBlock[index] ?? []) markers.push(marker);
+  for (const { index } of blocks) if (byBlock[index]) for (const marker of byBlock[index]) markers.push(marker);
   return markers;
 }
 
 function markersOf(page: Page, block: Block): Marker[] {
   const { text } = block;
   const candidates = candidatesIn(text);
+  if (candidates.length === 0) return [];
   const sentence = masked(text, candidates, ' ');
   const markers: Marker[] = [];
   let line = block.start - 1;
@@ -92,7 +88,7 @@ function candidatesIn(text: string): Span[] {
   const spans = codeSpans(text);
   const found = spans.filter(({ code }) => PAIR.test(code));
   if (!text.includes('[')) return found;
-  for (const tag of masked(text, spans).matchAll(TAG))
+  for (const tag of matches(masked(text, spans), TAG))
     found.push({ code: tag[1] ?? '', from: tag.index, to: tag.index + tag[0].length });
   return found.sort((a, b) => a.from - b.from);
 }

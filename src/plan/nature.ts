@@ -48,7 +48,7 @@ export function needsApproval(title: string): boolean {
 
 /** It asks for tests that fail, and does not go on to make them pass. */
 export function leavesTestsFailing(blocks: Block[]): boolean {
-  if (!blocks.some(({ text }) => /fail|red\b|失/i.test(text))) return false;
+  if (!blocks.some((block) => isProse(block) && /fail|\bred\b|_red|失/i.test(block.text))) return false;
   const lines = blocks
     .filter(isProse)
     .flatMap(({ text }) => masked(text.slice(0, 2000)).replace(/[*_]/g, '').split('\n'));

@@ -59,8 +59,8 @@ export interface Landmark {
 export interface Ticks {
   /** The step's first line, counted from the top of the file. */
   start: Landmark;
-  /** Counted from `start`. */
-  boxes: Landmark[];
+  /** Counted from `start`. Absent when `start` is the only box. */
+  boxes?: Landmark[];
   /** The line that follows the step, counted from `start`. */
   end?: Landmark;
 }

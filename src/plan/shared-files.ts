@@ -7,6 +7,8 @@ const SEARCH_LIMIT = 200;
 
 /** Puts steps that name the same file in sequence, whatever the plan says about running them side by side. */
 export function separateSharedFiles(edges: Edges, named: string[][]): void {
+  // In a chain, everything is in sequence already.
+  if (edges.every((others, index) => index === 0 || others.includes(index - 1))) return;
   const fullNames = fullNamesIn(named.flat());
   const lastUser = new Map<string, number>();
   const rank: number[] = [];
@@ -14,14 +16,15 @@ export function separateSharedFiles(edges: Edges, named: string[][]): void {
   const settled: number[] = [];
   const loose = new Set<number>();
 
-  sorted(edges.keys(), edges).forEach((index, position) => {
+  sorted([...edges.keys()], edges).sequence.forEach((index, position) => {
     rank[index] = position;
     for (const other of edges[index]!) loose.delete(other);
     const floor =
       loose.size === 0 ? position : edges[index]!.reduce((most, other) => Math.max(most, settled[other]!), -1);
     const files = named[index]!.filter((path) => !REFERENCE.test(path)).map((path) => fullNames.get(path) ?? path);
-    const rivals = new Set(files.flatMap((file) => lastUser.get(file) ?? []).filter((other) => rank[other]! > floor));
-    if (rivals.size > 0) {
+    const users = files.map((file) => lastUser.get(file) ?? -1).filter((other) => other >= 0 && rank[other]! > floor);
+    if (users.length > 0) {
+      const rivals = new Set(users);
       const ancestors = new Set([
         ...edges[index]!,
         ...[...rivals].flatMap((rival) => edges[rival]!.slice(0, SEARCH_LIMIT)),

@@ -13,46 +13,67 @@ const LONGEST_TITLE = 120;
 
 /** All that a step says of itself, and the files that it names. Its id and its place depend on the other steps. */
 export function describeStep(draft: Draft, explicit: boolean): { step: PlanStep; named: string[] } {
-  const { page, blocks } = draft;
+  const { page, blocks, under } = draft;
   const markers = markersOf(draft, explicit);
-  const values = (key: Marker['key']): string[] =>
-    markers.filter((marker) => marker.key === key).map(({ value }) => value);
-  const title = oneLine(markers.slice(0, 50).reduce((text, { written }) => text.replace(written, ''), draft.title));
-  const accepted = values('accept').filter(Boolean);
-  const found = sortOut(explicit ? [] : (draft.commands ?? occurrencesIn(blocks)));
+  const title = oneLine(
+    markers.reduce((text, { written }, index) => (index < 50 ? text.replace(written, '') : text), draft.title),
+  );
+  const { checks, left } = sortOut(explicit ? [] : (draft.commands ?? occurrencesIn(blocks)));
   const paths = draft.files ? { named: draft.files, modified: draft.files } : pathsIn(blocks);
-  const declared = values('modify')
-    .flatMap(listed)
-    .map((path) => path.replace(/^\.\//, ''));
   // A step that was given a check is work to be checked, whatever its title sounds like.
-  const infers = accepted.length === 0;
+  const infers = !markers.some(({ key, value }) => key === 'accept' && value !== '');
   const step: PlanStep = {
     id: '',
-    title:
-      title.length > LONGEST_TITLE
-        ? `${title
-            .slice(0, LONGEST_TITLE - 1)
-            .toWellFormed()
-            .trimEnd()}…`
-        : title,
-    text: [draft.under, textOf(page, draft)].filter(Boolean).join('\n\n'),
+    title: shortened(title),
+    text: under ? `${under}\n\n${textOf(page, draft)}` : textOf(page, draft),
     file: page.file,
     line: draft.start + 1,
     after: [],
-    checks: [...new Set([...accepted, ...found.checks])],
-    left: found.left,
-    acceptFiles: values('accept-file').filter(Boolean),
-    modifies: [...new Set([...declared, ...paths.modified])],
+    checks,
+    left,
+    acceptFiles: [],
+    modifies: distinct(paths.modified),
     done: draft.done,
-    kind: values('manual').length > 0 ? 'manual' : (draft.kind ?? (infers ? kindOf(title) : 'work')),
-    approval: values('approval').length > 0 || needsApproval(title),
-    testsFirst: values('tests-first').length > 0 || (infers && (draft.testsFirst ?? leavesTestsFailing(blocks))),
-    agent: values('agent').at(-1),
-    role: values('role').at(-1),
-    on: values('on').at(-1),
+    kind: draft.kind ?? (infers ? kindOf(title) : 'work'),
+    approval: needsApproval(title),
+    testsFirst: infers && (draft.testsFirst ?? leavesTestsFailing(blocks)),
+    agent: undefined,
+    role: undefined,
+    on: undefined,
     ticks: ticksOf(draft),
   };
-  return { step, named: [...declared, ...paths.named] };
+  if (markers.length === 0) return { step, named: paths.named };
+  obey(step, markers);
+  return { step, named: step.modifies.concat(paths.named) };
+}
+
+/** What markers say outweighs what was read from the wording, and comes first. */
+function obey(step: PlanStep, markers: Marker[]): void {
+  const accepted: string[] = [];
+  const declared: string[] = [];
+  for (const { key, value } of markers) {
+    if (key === 'accept' && value) accepted.push(value);
+    else if (key === 'accept-file' && value) step.acceptFiles.push(value);
+    else if (key === 'modify') for (const path of listed(value)) declared.push(path.replace(/^\.\//, ''));
+    else if (key === 'manual') step.kind = 'manual';
+    else if (key === 'approval') step.approval = true;
+    else if (key === 'tests-first') step.testsFirst = true;
+    else if (key === 'agent' || key === 'role' || key === 'on') step[key] = value;
+  }
+  step.checks = distinct(accepted.concat(step.checks));
+  step.modifies = distinct(declared.concat(step.modifies));
+}
+
+function distinct(values: string[]): string[] {
+  return values.length < 2 ? values.slice() : [...new Set(values)];
+}
+
+function shortened(title: string): string {
+  if (title.length <= LONGEST_TITLE) return title;
+  return `${title
+    .slice(0, LONGEST_TITLE - 1)
+    .toWellFormed()
+    .trimEnd()}…`;
 }
 
 /** Another tool's plan may be given checks and tags, but its `role: admin` is just code. */

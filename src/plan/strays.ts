@@ -9,46 +9,54 @@ const LEADING_ID = /^(\[.{1,2}\]|[*~]*(T\d{2,}|\d+\.\d*)[*~:]*) /;
 
 /** Warns of whatever looks like a step and was not read as one. `taken` marks the lines of the steps. */
 export function warnOfStrays(page: Page, drafts: Draft[], taken: Uint8Array, dialect: Dialect): void {
-  const firsts = drafts.flatMap(({ blocks }) => blocks[0] ?? []);
-  const byItems = firsts.some(({ kind }) => kind === 'item');
-  const holders = new Set(drafts.flatMap(({ groups = [] }) => groups));
-  for (const first of firsts) {
-    for (let above = first.heading; above; above = above.heading) holders.add(above);
-    for (let above = first.parent; above; above = above.parent) holders.add(above);
+  const byItems = drafts.some(({ blocks }) => blocks[0]?.kind === 'item');
+  const holdsSteps = new Uint8Array(page.blocks.length);
+  const startsStep = new Uint8Array(page.lines.length + 1);
+  const endsStep = new Uint8Array(page.lines.length + 1);
+  for (const { blocks, groups, start, end } of drafts) {
+    if (groups) for (const { box } of groups) holdsSteps[box.index] = 1;
+    for (let above = blocks[0]?.heading; above; above = above.heading) holdsSteps[above.index] = 1;
+    for (let above = blocks[0]?.parent; above; above = above.parent) holdsSteps[above.index] = 1;
+    startsStep[start] = endsStep[end] = 1;
   }
-  const stepStarts = new Set(drafts.map(({ start }) => start));
-  const stepEnds = new Set(drafts.map(({ end }) => end));
 
   function wholeBlock(block: Block): string | undefined {
     const { text, kind } = block;
     if (kind === 'paragraph' && /^(\*\*|#)/.test(text) && taskHeading(text) && !byItems)
       return 'a task that is not a heading';
-    if (taken[block.start] || holders.has(block)) return undefined;
+    if (taken[block.start] || holdsSteps[block.index]) return undefined;
     if (block.box !== undefined) return block.quoted ? 'a quoted box' : 'a box outside any task';
     if (kind === 'heading' && dialect.name !== 'gsd') {
       const isStepLike = taskHeading(text) ?? (byItems ? /^T\d{2,}\b/ : /^(phase|step) \d+\b/i).test(text);
       return isStepLike ? `"${text.slice(0, 60)}"` : undefined;
     }
     if (kind !== 'item' || block.parent || !byItems || dialect.explicit) return undefined;
-    const amongSteps = stepEnds.has(block.start) || stepStarts.has(block.end);
+    const amongSteps = endsStep[block.start] || startsStep[block.end];
     const isStepLike = dialect.name === 'plain' ? amongSteps || block.numbered : amongSteps && LEADING_ID.test(text);
     return isStepLike ? 'an item without a box' : undefined;
   }
 
-  function oneLine(line: string, mayStartItem: boolean): string | undefined {
+  function strayLine(line: string, mayStartItem: boolean): string | undefined {
     if (BROKEN_BOX.test(line)) return 'a box that is not written as "- [ ] "';
     return dialect.explicit && mayStartItem && BROKEN_ITEM.test(line)
       ? 'a line that markdown does not see as a list item'
       : undefined;
   }
 
-  for (const block of page.blocks.filter(isProse)) {
+  function report(what: string | undefined, line: number): void {
+    if (what) warn(page, line, `${what} is not read as a step`);
+  }
+
+  for (const block of page.blocks) {
+    if (!isProse(block)) continue;
+    const { text, kind, start } = block;
     const whole = wholeBlock(block);
-    const found =
-      whole || !byItems
-        ? [whole]
-        : block.text.split('\n').map((line, offset) => oneLine(line.trim(), offset > 0 || block.kind === 'paragraph'));
-    found.forEach((what, offset) => what && warn(page, block.start + offset, `${what} is not read as a step`));
+    if (whole || !byItems) report(whole, start);
+    else if (!text.includes('\n')) report(strayLine(text, kind === 'paragraph'), start);
+    else
+      text
+        .split('\n')
+        .forEach((line, offset) => report(strayLine(line.trim(), offset > 0 || kind === 'paragraph'), start + offset));
     if (!dialect.explicit || taken[block.start]) continue;
     const marker = markersIn(page, [block]).find(({ key, value, apart }) => key && value && apart);
     if (marker) warn(page, marker.at.line - 1, 'a marker outside any step has no effect');

@@ -9,6 +9,6 @@ const IN_ANY_LANGUAGE = /^(?!phase|chunk|part|step|stage|wave|pr\b)\p{L}+\s*(\d+
 
 /** Reads "Task 3: Title". With `anyWord`, the word for "task" may be one that we do not know. */
 export function taskHeading(text: string, anyWord = false): { id: string; title: string } | undefined {
-  const [, id, title = ''] = (anyWord ? IN_ANY_LANGUAGE : TASK).exec(text) ?? [];
-  return id === undefined ? undefined : { id, title: title.replace(/^[*\s]+/, '') };
+  const match = (anyWord ? IN_ANY_LANGUAGE : TASK).exec(text);
+  return match ? { id: match[1]!, title: match[2]!.replace(/^[*\s]+/, '') } : undefined;
 }

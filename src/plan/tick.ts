@@ -18,7 +18,7 @@ export function tick(text: string, { ticks }: PlanStep, dialect: string): string
   if (!ticks || !start) return text;
   const end = (ticks.end && find(text, ticks.end, start.at)?.at) ?? text.length;
   let section = text.slice(start.at, end);
-  for (const box of ticks.boxes) {
+  for (const box of ticks.boxes ?? [{ label: ticks.start.label, skip: 0 }]) {
     const found = find(section, box);
     const [lead = '', mark] = LEAD.exec(found?.line ?? '') ?? [];
     if (!found || mark === undefined || mark === 'X') continue;

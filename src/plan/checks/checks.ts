@@ -3,6 +3,7 @@ import { EXPECTED_TO_FAIL, judge, type Occurrence } from './judge.ts';
 
 /** Each command is listed once. Where it occurs twice, as a failing run and then a passing one, the last word counts. */
 export function sortOut(occurrences: Occurrence[]): Pick<PlanStep, 'checks' | 'left'> {
+  if (occurrences.length === 0) return { checks: [], left: [] };
   const checks = new Set<string>();
   const left = new Map<string, string>();
   for (const occurrence of occurrences) {
@@ -13,8 +14,7 @@ export function sortOut(occurrences: Occurrence[]): Pick<PlanStep, 'checks' | 'l
         checks.delete(judge({ ...occurrence, expects: 'success' })[0]?.command ?? '');
     }
   }
-  return {
-    checks: [...checks],
-    left: Array.from(left, ([command, reason]) => ({ command, reason })).filter(({ command }) => !checks.has(command)),
-  };
+  const reasons: PlanStep['left'] = [];
+  left.forEach((reason, command) => checks.has(command) || reasons.push({ command, reason }));
+  return { checks: [...checks], left: reasons };
 }

@@ -28,15 +28,18 @@ export function isRun({ block, words }: Sentence): boolean {
 /** A labelled outcome decides. Without one, the nearest words that say anything do. */
 export function expectationOf(around: Surroundings): Occurrence['expects'] {
   const { own, leads, stepTitle } = around;
-  if ([own, ...leads].some(({ words }) => isHedged(words))) return 'hedged';
+  if (isHedged(own.words) || leads.some(({ words }) => isHedged(words))) return 'hedged';
   const inFence = own.block.kind === 'fence';
   const said = expectationIn(own.words, inFence);
   if (said === 'failure' || (said && inFence)) return said;
 
   const { labelled, remark, shared } = outcomeOf(around);
-  const led = isRun(own) ? strongest(leads.map(({ words }) => expectationIn(words))) : undefined;
-  const overall = expectationIn(stepTitle?.words ?? '');
-  const asked = isRun(own) && (said || led || overall === 'verify' || overall === 'success') ? 'verify' : undefined;
+  const runs = isRun(own);
+  const led = runs ? strongest(leads.map(({ words }) => expectationIn(words))) : undefined;
+  const asked = (): 'verify' | undefined => {
+    const overall = runs && (said || led ? 'verify' : expectationIn(stepTitle?.words ?? ''));
+    return overall === 'verify' || overall === 'success' ? 'verify' : undefined;
+  };
   // Success that is said of several commands together vouches only for the tests and builds among them.
   const forThis = (expectation: Expectation | undefined): Expectation | undefined =>
     shared && expectation === 'success' ? 'verify' : expectation;
@@ -44,10 +47,10 @@ export function expectationOf(around: Surroundings): Occurrence['expects'] {
   if (labelled !== undefined) {
     // "Verify that it fails" outweighs an outcome that merely mentions something passing.
     if (led === 'failure' && !/^\W*pass/i.test(labelled)) return led;
-    return forThis(expectationIn(labelled, true)) ?? asked;
+    return forThis(expectationIn(labelled, true)) ?? asked();
   }
   const nearest = strongest([said, forThis(expectationIn(remark ?? '')), forThis(led)]);
-  return nearest === 'verify' || nearest === undefined ? asked : nearest;
+  return nearest === 'verify' || nearest === undefined ? asked() : nearest;
 }
 
 function strongest(expectations: (Expectation | undefined)[]): Expectation | undefined {
@@ -59,7 +62,8 @@ function outcomeOf({ own, following }: Surroundings): { labelled?: string; remar
   let shared = false;
   let commented = false;
   let remark: string | undefined;
-  for (const [index, { block, role, words, commands }] of following.entries()) {
+  for (let index = 0; index < following.length; index++) {
+    const { block, role, words, commands } = following[index]!;
     if (role === 'title' || (remark !== undefined && role !== 'expected')) break;
     if (commands.length > 0) {
       shared = true;

@@ -1,3 +1,5 @@
+import { remembered } from '../remembered.ts';
+import { matches } from '../spans.ts';
 import { effectOf, type Effect } from './programs.ts';
 import { callsIn, joined, LONGEST_COMMAND, unquoted, type Call } from './shell.ts';
 import type { Expectation } from './wording.ts';
@@ -24,34 +26,52 @@ const OBJECTIONS: Partial<Record<Effect, string>> = {
   serves: 'may never exit',
   'reaches out': 'needs a service outside the repository',
 };
+const BY_EVIDENCE_NEEDED = ['unknown', 'verifies', 'probes', 'prepares'] as const;
 const PLACEHOLDER =
   /<[\p{L}][\p{L}\d _./|:-]*>|\{\{.*?\}\}|(?<![$%])\{[a-z_-]+\}|\s\[[a-z][a-z _-]+\]|\s\.{3}(\s|$)|…|\bpath\/to\/|\b(YOUR_\w+|XXX+|TBD)\b/u;
 const OUTSIDE = /(^|[\s="':])(~\/|\$\{?HOME\b|\/(home|Users|root|mnt|Volumes|workspaces?|tmp|opt|var|srv)\/|[A-Z]:\\)/;
 const SEARCH = /^(git )?([ef]?grep|rg) /;
 const FILTER = /^(head|tail|cat|tee|less|more|sort|uniq|grep -[a-zA-Z]*v[a-zA-Z]*)(\s|$)/;
 
+interface KnownCall extends Call {
+  effect: Effect;
+}
+
 export function judge({ command, expects, setting = [] }: Occurrence): Ruling[] {
   if (expects === 'failure') return [{ command, reason: EXPECTED_TO_FAIL }];
-  const line = [...setting, command.replace(/^\(([^()]*)\)$/, '$1').trim()].join(' && ');
-  const unfitness = unfit(line);
-  if (unfitness) return [{ command, reason: objectionTo(callsIn(command.slice(0, 200)).slice(0, 1)) ?? unfitness }];
-  const { pipelines, masking } = pipelinesOf(line);
-  const kept: Call[][] = [];
-  const left: Ruling[] = [];
+  const own = (command[0] === '(' ? command.replace(/^\(([^()]*)\)$/, '$1') : command).trim();
+  const line = setting.length > 0 ? `${setting.join(' && ')} && ${own}` : own;
+  const { unfitness, kept, left, masking } = readLine(line);
+  if (unfitness) return [{ command, reason: objectionTo(knownCalls(command.slice(0, 200)).slice(0, 1)) ?? unfitness }];
+  const inverted = kept.some((call) => mayRightlyFail(call, expects, masking));
+  const reason = doubt(mainEffect(kept), expects, inverted);
+  if (reason) return [{ command, reason: left[0]?.reason ?? reason }];
+  return [{ command: joined(kept) }, ...left];
+}
 
+/** The calls of a line that could be a check, and those that could not, whatever is expected of it. */
+const readLine = remembered((line) => {
+  const unfitness = unfit(line);
+  const { pipelines, masking } = pipelinesOf(unfitness ? [] : knownCalls(line));
+  const kept: KnownCall[] = [];
+  const left: Ruling[] = [];
   for (const pipeline of pipelines) {
     // What follows a part that was left may rely on it, unless it is an ordinary test or build.
     const orphaned = left.length > 0 && !['verifies', 'prepares'].includes(mainEffect(pipeline));
     const reason = objectionTo(pipeline) ?? (orphaned ? 'follows a command that was left' : undefined);
+    // After a semicolon the earlier status would be lost.
+    pipeline[0]!.joint = '&&';
     if (reason) left.push({ command: joined(pipeline), reason });
-    else kept.push(pipeline);
+    else kept.push(...pipeline);
   }
-  const calls = kept.flat();
-  const inverted = calls.some((call) => mayRightlyFail(call, expects, masking));
-  const reason = doubt(mainEffect(calls), expects, inverted);
-  if (reason) return [{ command, reason: left[0]?.reason ?? reason }];
-  // After a semicolon the earlier status would be lost.
-  return [{ command: kept.map(joined).join(' && ') }, ...left];
+  return { unfitness, kept, left, masking };
+});
+
+function knownCalls(line: string): KnownCall[] {
+  return callsIn(line).map((call) => {
+    const { words, text, joint, writes } = call;
+    return { words, text, joint, writes, effect: effectOf(call) };
+  });
 }
 
 /** A search exits with 1 when it finds nothing, which may be just what the plan wants. */
@@ -61,16 +81,13 @@ function mayRightlyFail({ text, joint }: Call, expects: Occurrence['expects'], m
   return masking || expects === 'nothing' || seeksFaults;
 }
 
-function objectionTo(calls: Call[]): string | undefined {
-  return calls.map((call) => OBJECTIONS[effectOf(call)]).find(Boolean);
+function objectionTo(calls: KnownCall[]): string | undefined {
+  const call = calls.find(({ effect }) => OBJECTIONS[effect]);
+  return call && OBJECTIONS[call.effect];
 }
 
-/** The one that needs the most evidence. */
-function mainEffect(calls: Call[]): Effect {
-  const effects = calls.map(effectOf);
-  return (
-    (['unknown', 'verifies', 'probes', 'prepares'] as const).find((effect) => effects.includes(effect)) ?? 'displays'
-  );
+function mainEffect(calls: KnownCall[]): Effect {
+  return BY_EVIDENCE_NEEDED.find((wanted) => calls.some(({ effect }) => effect === wanted)) ?? 'displays';
 }
 
 function unfit(line: string): string | undefined {
@@ -83,26 +100,22 @@ function unfit(line: string): string | undefined {
     return 'uses a path outside the workspace';
   if (/(?<![&>|])&(?![&>])/.test(bare)) return OBJECTIONS.serves;
   if (/['"]/.test(bare) || /[()]/.test(bare.replace(/\$\([^()]*\)/g, ''))) return 'is not a plain command';
-  const inner = Array.from(
-    line.replace(/'[^']*'/g, '').matchAll(/\$\(([^()]*)\)|`([^`]*)`/g),
-    (match) => match[1] ?? match[2] ?? '',
-  );
-  return objectionTo(inner.flatMap(callsIn));
+  if (!/[$`]/.test(line)) return undefined;
+  const inner = matches(line.replace(/'[^']*'/g, ''), /\$\(([^()]*)\)|`([^`]*)`/g);
+  return objectionTo(inner.flatMap((match) => knownCalls(match[1] ?? match[2]!)));
 }
 
 function hasUnsetVariable(line: string): boolean {
-  const names = Array.from(
-    line.replace(/'[^']*'/g, '').matchAll(/\$\{?([A-Z_]{2,})\b(?!:-)/g),
-    (match) => match[1] ?? '',
-  );
+  if (!line.includes('$')) return false;
+  const names = matches(line.replace(/'[^']*'/g, ''), /\$\{?([A-Z_]{2,})\b(?!:-)/g).map((match) => match[1]!);
   return names.some((name) => !/^(PWD|HOME|\w*PATH)$/.test(name) && !line.includes(`${name}=`));
 }
 
 /** The line without what would hide its exit status: a last `|| echo`, and pipes that only trim the output. */
-function pipelinesOf(line: string): { pipelines: Call[][]; masking: boolean } {
-  const calls = callsIn(line).filter(({ text }) => text !== '');
+function pipelinesOf(line: KnownCall[]): { pipelines: KnownCall[][]; masking: boolean } {
+  const calls = line.filter(({ text }) => text !== '');
   const fallback = calls.findIndex(({ joint }) => joint === '||');
-  const pipelines: Call[][] = [];
+  const pipelines: KnownCall[][] = [];
   for (const call of fallback < 0 ? calls : calls.slice(0, fallback)) {
     if (call.joint === '|' && pipelines.length > 0) pipelines.at(-1)?.push(call);
     else if (call.joint !== ';' || !/^echo\b/.test(call.text)) pipelines.push([call]);

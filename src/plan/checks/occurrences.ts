@@ -16,15 +16,17 @@ export function occurrencesIn(blocks: Block[], usually?: Occurrence['expects']):
   let fence: Block | undefined;
   let failing: Occurrence[] = [];
 
-  for (const around of inTurn(sentencesOf(blocks))) {
-    const { block, commands, text } = around.own;
-    if (block !== fence) [fence, setting] = [block, []];
+  inTurn(sentencesOf(blocks), (own, surroundings) => {
+    const { block, commands, text } = own;
+    if (block !== fence) setting = [];
+    fence = block;
     if (block.kind === 'fence' && SETTING.test(commands[0] ?? '')) {
       if (setting.length < MOST_SETTINGS) setting = [...setting, ...commands];
     } else if (commands.length > 0) {
+      const around = surroundings();
       const said = expectationOf(around);
-      const expects = usually && isRun(around.own) && (said === undefined || said === 'verify') ? usually : said;
-      const folder = [text, ...around.leads.map((lead) => lead.text)].map(folderIn).find(Boolean);
+      const expects = usually && isRun(own) && (said === undefined || said === 'verify') ? usually : said;
+      const folder = around.leads.reduce((named, lead) => named ?? folderIn(lead.text), folderIn(text));
       if (expects !== 'failure') failing = [];
       for (const command of commands) {
         const entered =
@@ -33,28 +35,34 @@ export function occurrencesIn(blocks: Block[], usually?: Occurrence['expects']):
         found.push(run);
         if (expects === 'failure') failing.push(run);
       }
-    } else if (failing.length > 0 && isRerun(around)) {
+    } else if (failing.length > 0 && RUN.test(own.words) && isRerun(surroundings())) {
       for (const run of failing) found.push({ ...run, expects: 'success' });
       failing = [];
     }
-  }
+  });
   return found;
 }
 
-function* inTurn(sentences: Sentence[]): Generator<Surroundings> {
+function inTurn(sentences: Sentence[], visit: (own: Sentence, surroundings: () => Surroundings) => void): void {
   const stepTitle = sentences[0]?.role === 'title' ? sentences[0] : undefined;
   let title: Sentence | undefined;
   let intro: Sentence | undefined;
   let comment: Sentence | undefined;
-  for (const [index, own] of sentences.entries()) {
-    if (own.role === 'title') [title, intro] = [own, undefined];
+  for (let index = 0; index < sentences.length; index++) {
+    const own = sentences[index]!;
+    if (own.role === 'title') {
+      title = own;
+      intro = undefined;
+    }
     if (own.role === 'expected' || comment?.block !== own.block) comment = undefined;
     if (own.role === 'expected') continue;
-    // The step's own title is about all of its work, so it is kept apart.
-    const leads = [comment, intro, title].filter(
-      (lead): lead is Sentence => lead !== undefined && lead !== own && lead !== stepTitle,
-    );
-    yield { own, leads, following: sentences.slice(index + 1, index + REACH), stepTitle };
+    visit(own, () => {
+      // The step's own title is about all of its work, so it is kept apart.
+      const leads = [comment, intro, title].filter(
+        (lead): lead is Sentence => lead !== undefined && lead !== own && lead !== stepTitle,
+      );
+      return { own, leads, following: sentences.slice(index + 1, index + REACH), stepTitle };
+    });
     if (own.commands.length > 0 || own.role === 'title') continue;
     if (own.block.kind === 'fence') comment = own;
     else if (own.block.kind === 'paragraph' || own.words.endsWith(':')) intro = own;
@@ -64,5 +72,5 @@ function* inTurn(sentences: Sentence[]): Generator<Surroundings> {
 /** "Run it again: it passes" names no command, and is about the run that failed earlier. */
 function isRerun(around: Surroundings): boolean {
   const next = around.following.find(({ role, commands }) => role !== 'plain' || commands.length > 0);
-  return RUN.test(around.own.words) && next?.role !== 'plain' && expectationOf(around) === 'success';
+  return next?.role !== 'plain' && expectationOf(around) === 'success';
 }

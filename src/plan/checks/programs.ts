@@ -1,3 +1,4 @@
+import { remembered } from '../remembered.ts';
 import type { Call } from './shell.ts';
 import * as known from './vocabulary.ts';
 
@@ -9,7 +10,8 @@ export type Effect = 'verifies' | 'probes' | 'displays' | 'prepares' | 'changes'
 
 const { VERIFIERS, FORMATTERS, PROBES, DISPLAYS, CHANGERS, REMOTES, SERVERS, BUILDERS, DISPATCHERS, INTERPRETERS } =
   known;
-const NEED_ARGUMENTS = [
+const PROGRAM_LISTS = [
+  VERIFIERS,
   BUILDERS,
   DISPATCHERS,
   INTERPRETERS,
@@ -22,51 +24,59 @@ const NEED_ARGUMENTS = [
   /^(git|cd|source|export)$/,
 ];
 
-export function effectOf({ words, writes }: Call): Effect {
-  const [path = '', ...args] = unwrapped(words);
-  const program = nameOf(path);
-  const line = [program, ...args].join(' ');
-  const isOneOf = (calls: RegExp[]): boolean => calls.some((call) => call.test(line));
-  const has = (word: RegExp): boolean => args.some((arg) => word.test(arg));
+/** The lists that a program is on. */
+const listsOf = remembered((program) => new Set(PROGRAM_LISTS.filter((list) => list.test(program))));
 
+export function effectOf({ words, writes }: Call): Effect {
   if (writes) return 'changes';
+  const call = unwrapped(words);
+  const path = call[0] ?? '';
+  const args = call.slice(1);
+  const program = nameOf(path);
+  const lists = listsOf(program);
+  const line = args.length > 0 ? `${program} ${args.join(' ')}` : program;
+  const hasFlag = (flags: RegExp): boolean => args.some((arg) => arg[0] === '-' && flags.test(arg));
+
   if (/^([ef]?grep|rg)$/.test(path)) return 'probes';
-  if (CHANGERS.test(program) || has(known.CHANGING_FLAGS) || isOneOf(known.CHANGING_CALLS)) return 'changes';
+  if (lists.has(CHANGERS) || hasFlag(known.CHANGING_FLAGS) || known.CHANGING_CALLS.test(line)) return 'changes';
   if (/^(cd|pushd|export|set|source|\.)$|^\w+=/.test(path)) return 'prepares';
   if (program === 'git') return gitEffect(args);
-  if (REMOTES.test(program)) return has(known.CHANGING) ? 'changes' : 'reaches out';
-  if (SERVERS.test(program) || has(known.SERVING_FLAGS) || isOneOf(known.SERVING_CALLS)) return 'serves';
-  if (VERIFIERS.test(program) || isOneOf(known.VERIFYING_CALLS)) return 'verifies';
-  if (PROBES.test(path)) return 'probes';
-  if (DISPLAYS.test(program)) return 'displays';
-  if (FORMATTERS.test(program)) return has(known.LOOKING_FLAGS) ? 'verifies' : 'changes';
-  if (INTERPRETERS.test(program)) return scriptEffect(program, args);
-  if (BUILDERS.test(program)) return targetsEffect(program, args);
-  return DISPATCHERS.test(program) ? subcommandEffect(program, args) : ownEffect(program, args);
+  if (lists.has(REMOTES)) return args.some((arg) => known.CHANGING.test(arg)) ? 'changes' : 'reaches out';
+  if (lists.has(SERVERS) || hasFlag(known.SERVING_FLAGS) || known.SERVING_CALLS.test(line)) return 'serves';
+  if (lists.has(VERIFIERS) || known.VERIFYING_CALLS.test(line)) return 'verifies';
+  if (lists.has(PROBES) && program === path) return 'probes';
+  if (lists.has(DISPLAYS)) return 'displays';
+  if (lists.has(FORMATTERS)) return hasFlag(known.LOOKING_FLAGS) ? 'verifies' : 'changes';
+  if (lists.has(INTERPRETERS)) return scriptEffect(program, args);
+  if (lists.has(BUILDERS)) return targetsEffect(program, args);
+  return lists.has(DISPATCHERS) ? subcommandEffect(program, args) : ownEffect(program, args);
 }
 
 /** Tells a command from a name, a path or a sentence in backticks. */
 export function looksLikeCommand(words: string[]): boolean {
-  const [path = '', ...args] = unwrapped(words);
+  const call = unwrapped(words);
+  const path = call[0] ?? '';
   const isScript = /^(\.{1,2}|\.?[a-z][\w-]*)\/[\w./-]+$/.test(path) && !/\.(?!sh$|py$)\w+$|\/$/.test(path);
-  if (isScript && (args.length > 0 || /^\.\/|\/bin\//.test(path))) return true;
+  if (isScript && (call.length > 1 || /^\.\/|\/bin\//.test(path))) return true;
   if (VERIFIERS.test(nameOf(path)) || path === 'make' || path !== words[0]) return !/^\w+=/.test(path);
-  return /^[^=:{]/.test(args[0] ?? '') && NEED_ARGUMENTS.some((names) => names.test(path));
+  return call.length > 1 && /^[^=:{]/.test(call[1]!) && listsOf(path).size > 0;
 }
 
 function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1).replace(/(?<=.)@.*/, '');
+  return /[/@]/.test(path) ? path.slice(path.lastIndexOf('/') + 1).replace(/(?<=.)@.*/, '') : path;
 }
 
 function unwrapped(words: string[]): string[] {
   if (words.length < 2) return words;
-  const wrapper = known.WRAPPERS.exec(words.map((word) => word.replaceAll(' ', '_')).join(' '))?.[0];
+  const wrapper = known.WRAPPERS.exec(
+    words.map((word) => (word.includes(' ') ? word.replaceAll(' ', '_') : word)).join(' '),
+  )?.[0];
   return wrapper ? words.slice(wrapper.split(' ').length - 1) : words;
 }
 
 function operands(args: string[]): string[] {
   return args.filter(
-    (arg, index) => !/^[-+]|=|^workspace$/.test(arg) && !known.FLAGS_WITH_A_VALUE.test(args[index - 1] ?? ''),
+    (arg, index) => !/^[-+]|=|^workspace$/.test(arg) && !(index > 0 && known.FLAGS_WITH_A_VALUE.test(args[index - 1]!)),
   );
 }
 
@@ -107,11 +117,12 @@ function targetsEffect(program: string, args: string[]): Effect {
 function subcommandEffect(program: string, args: string[]): Effect {
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const plain = operands(own.map((arg) => (program === 'npm' && arg === '-w' ? '--workspace' : arg)));
-  const [name, ...more] = /^(run|run-script|task|exec)$/.test(plain[0] ?? '') ? plain.slice(1) : plain;
+  const at = /^(run|run-script|task|exec)$/.test(plain[0] ?? '') ? 1 : 0;
+  const name = plain[at];
   if (name === undefined) return plain.length > 0 ? 'unknown' : 'displays';
   if (VERIFIERS.test(name)) return 'verifies';
   const effect = nameEffect(name, args);
-  return effect === 'unknown' ? ownEffect(name, more) : effect;
+  return effect === 'unknown' ? ownEffect(name, plain.slice(at + 1)) : effect;
 }
 
 function ownEffect(program: string, args: string[]): Effect {
@@ -121,16 +132,21 @@ function ownEffect(program: string, args: string[]): Effect {
   return effects.find((effect) => effect === 'changes' || effect === 'serves') ?? effects[0] ?? 'unknown';
 }
 
-/** A script or target is judged by the words in its name: `test:unit`, `lint:fix`, `deploy.sh`. */
 function nameEffect(name: string, args: string[]): Effect {
+  const effect = meaningOf(name);
+  if (effect !== 'formats') return effect;
+  return args.some((arg) => known.LOOKING_FLAGS.test(arg)) ? 'verifies' : 'changes';
+}
+
+/** A script or target is judged by the words in its name: `test:unit`, `lint:fix`, `deploy.sh`. */
+const meaningOf = remembered((name): Effect | 'formats' => {
   // `test_delete.py` only tests a deletion.
   if (/^test_\w+\.\w+$|[._](test|spec)\.\w+$/.test(name)) return 'verifies';
   const words = name.split(/[^a-zA-Z\d]+|(?<=[a-z])(?=[A-Z])/);
   const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
   if (has(/^(test|check|verify)/.test(name) ? known.CHANGING_IN_A_CHECK : known.CHANGING)) return 'changes';
-  if (has(FORMATTERS))
-    return has(/^(test|check|verify)$/i) || args.some((arg) => known.LOOKING_FLAGS.test(arg)) ? 'verifies' : 'changes';
+  if (has(FORMATTERS)) return has(/^(test|check|verify)$/i) ? 'verifies' : 'formats';
   if (/^test.*:ui$/.test(name) || (has(known.SERVING) && !/^(test|check|lint|build|typecheck)\Wserver$/.test(name)))
     return 'serves';
   return has(known.VERIFYING) ? 'verifies' : 'unknown';
-}
+});

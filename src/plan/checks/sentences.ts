@@ -1,4 +1,5 @@
 import type { Block } from '../markdown.ts';
+import { remembered } from '../remembered.ts';
 import { codeSpans, masked } from '../spans.ts';
 import { looksLikeCommand } from './programs.ts';
 import { scriptLines } from './shell.ts';
@@ -34,9 +35,7 @@ const AUTHORING =
 /** Most steps name no command, and need no closer reading. */
 export function mayHoldCommand({ kind, language = '', text }: Block): boolean {
   if (kind === 'fence') return language === '' || SHELLS.test(language);
-  return (
-    /run\W{0,4}:/i.test(text) || codeSpans(text).some(({ code, from }) => isCommand(code) || isIntroduced(text, from))
-  );
+  return /run\W{0,4}:/i.test(text) || codeSpans(text).some(({ code, from }) => isCommandAt(code, text, from));
 }
 
 export function sentencesOf(blocks: Block[]): Sentence[] {
@@ -56,16 +55,23 @@ export function sentencesOf(blocks: Block[]): Sentence[] {
 }
 
 function proseLines(block: Block): Sentence[] {
-  const prose = masked(block.text);
+  const spans = codeSpans(block.text);
+  const prose = masked(block.text, spans);
   const sentences: Sentence[] = [];
-  for (let from = 0; from < prose.length;) {
+  for (let from = 0, nextSpan = 0; from < prose.length;) {
     BREAK.lastIndex = from;
     const to = BREAK.test(prose) ? BREAK.lastIndex : prose.length;
     const piece = prose.slice(from, to);
     const label = /[:：]/.test(piece) ? LABEL.exec(piece) : null;
-    const lead = piece.slice(0, label?.index);
-    if (!label || /[\p{L}`]/u.test(lead))
-      sentences.push(statement(block, block.text.slice(from, from + lead.length), lead, from === 0));
+    const lead = label ? piece.slice(0, label.index) : piece;
+    const text = block.text.slice(from, from + lead.length);
+    const commands: string[] = [];
+    for (; nextSpan < spans.length && spans[nextSpan]!.from < to; nextSpan++) {
+      const { code, from: at } = spans[nextSpan]!;
+      if (at - from < lead.length && isCommandAt(code, text, at - from)) commands.push(code.replace(/^\$ /, ''));
+    }
+    if (!label || (lead !== '' && /[\p{L}`]/u.test(lead)))
+      sentences.push(statement(block, text, lead, commands, from === 0));
     if (label) {
       const outcome = block.text
         .slice(from + lead.length + label[0].length, to)
@@ -78,18 +84,16 @@ function proseLines(block: Block): Sentence[] {
   return sentences;
 }
 
-function statement(block: Block, text: string, prose: string, isFirst: boolean): Sentence {
+function statement(block: Block, text: string, prose: string, commands: string[], isFirst: boolean): Sentence {
   const words = prose.replace(/`{2,}/g, '`').replaceAll('\n', ' ').trim();
-  const commands = codeSpans(text)
-    .filter(
-      ({ code, from }) =>
-        isCommand(code) || (/^([a-z./][\w./-]*\s|true$|false$)/.test(code) && isIntroduced(text, from)),
-    )
-    .map(({ code }) => code.replace(/^\$ /, ''));
   const bare = commands.length === 0 ? /^\W{0,4}run\W{0,4}:[* ]*(.+)/i.exec(words)?.[1] : undefined;
   if (bare && isBareCommand(bare)) return { text, words: 'Run:', commands: [bare], role: 'plain', block };
   const opens = block.kind === 'heading' || block.box !== undefined || /^(\*\*(?!run\W{0,2}\*)|step \d)/i.test(words);
   return { text, words, commands, role: isFirst && opens ? 'title' : 'plain', block };
+}
+
+function isCommandAt(code: string, text: string, from: number): boolean {
+  return isCommand(code) || (/^([a-z./][\w./-]*\s|true$|false$)/.test(code) && isIntroduced(text, from));
 }
 
 /** After "Run:", even a program that we have never heard of is a command. */
@@ -107,7 +111,9 @@ function fenceLines(block: Block, before: Sentence | undefined): Sentence[] {
   const lines = scriptLines(block.text);
   if (!isShell && !isCommand(lines.find(({ command }) => command)?.command ?? '')) return [];
   return lines.map(({ command, comment }) => {
-    const label = LABEL.exec(comment) ?? /^(?=(should|must)\b)|^(=>|->|→)/i.exec(command ? '' : comment);
+    const label = comment
+      ? (LABEL.exec(comment) ?? /^(?=(should|must)\b)|^(=>|->|→)/i.exec(command ? '' : comment))
+      : null;
     const words = label ? comment.slice(label.index + label[0].length) : comment;
     return {
       text: words,
@@ -119,18 +125,12 @@ function fenceLines(block: Block, before: Sentence | undefined): Sentence[] {
   });
 }
 
-function isCommand(code: string): boolean {
-  return (
-    /^[a-z.$([!]|^[A-Z_]+=/.test(code) &&
-    looksLikeCommand(
-      code
-        .slice(0, 200)
-        .replace(/^(\$ |\()/, '')
-        .replace(/=("[^"]*"|'[^']*')/g, '=_')
-        .split(/\s+/),
-    )
-  );
-}
+const isCommand = remembered((code) => {
+  if (!/^[a-z.$([!]|^[A-Z_]+=/.test(code)) return false;
+  const start = code.slice(0, 200);
+  const plain = /^[$(]|=/.test(start) ? start.replace(/^(\$ |\()/, '').replace(/=("[^"]*"|'[^']*')/g, '=_') : start;
+  return looksLikeCommand(plain.match(/\S+/g) ?? []);
+});
 
 /** Without backticks, "make sure that it builds" must not pass for a call to make. */
 export function isBareCommand(line: string): boolean {

@@ -12,25 +12,37 @@ export interface Call {
 
 const TOKEN =
   /\s+|&&|\|\||\|&?|;|\d?>&[\d-]|[\d&]?>>?|&|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\([^()]*\)|[^\s'"\\|&;>])+|./gs;
+const JOINTS = new Map<string, Call['joint']>([
+  ['|', '|'],
+  ['|&', '|'],
+  ['&&', '&&'],
+  ['||', '||'],
+  [';', ';'],
+  ['&', '&'],
+]);
 
 /** Enough of the shell's grammar to see which programs a line would start. */
 export function callsIn(command: string): Call[] {
   const calls: Call[] = [];
   let call: Call = { words: [], text: '', joint: '', writes: false };
   let redirected = false;
-  for (const [token] of command.matchAll(TOKEN)) {
-    if (/^(&&?|\|[|&]?|;)$/.test(token)) {
+  for (const token of command.match(TOKEN) ?? []) {
+    const joint = token.length <= 2 ? JOINTS.get(token) : undefined;
+    if (joint) {
       calls.push(call);
-      call = { words: [], text: '', joint: token.replace('|&', '|') as Call['joint'], writes: false };
+      call = { words: [], text: '', joint, writes: false };
       continue;
     }
     call.text += token;
-    if (/^(\s|\d?>&)/.test(token)) continue;
+    if (token === ' ' || /^(\s|\d?>&)/.test(token)) continue;
     if (redirected) call.writes ||= token !== '/dev/null';
-    else if (!token.endsWith('>')) call.words.push(token.replace(/'([^']*)'|"((?:\\.|[^"\\])*)"/gs, '$1$2'));
+    else if (!token.endsWith('>'))
+      call.words.push(/['"]/.test(token) ? token.replace(/'([^']*)'|"((?:\\.|[^"\\])*)"/gs, '$1$2') : token);
     redirected = token.endsWith('>');
   }
-  return [...calls, call].map((each) => ({ ...each, text: each.text.trim() }));
+  calls.push(call);
+  for (const each of calls) each.text = each.text.trim();
+  return calls;
 }
 
 export function joined(calls: Call[]): string {
@@ -39,6 +51,7 @@ export function joined(calls: Call[]): string {
 
 /** `command` with the insides of its quotes blanked. */
 export function unquoted(command: string): string {
+  if (!/['"\\]/.test(command)) return command;
   return command.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, (quoted) => '_'.repeat(quoted.length));
 }
 
@@ -75,7 +88,7 @@ export function scriptLines(script: string): ScriptLine[] {
       // The rest of a piece that never ends must not pass for commands of its own.
       if (text.length >= LONGEST_COMMAND) index = all.length;
     }
-    const hash = text.includes('\n') ? -1 : unquoted(text).search(/\s#/);
+    const hash = text.includes('\n') || !text.includes('#') ? -1 : unquoted(text).search(/\s#/);
     result.push(
       hash < 0
         ? { command: text, comment: '' }
@@ -86,6 +99,7 @@ export function scriptLines(script: string): ScriptLine[] {
 }
 
 function isOpen(text: string): boolean {
+  if (!/['"\\&|({]|\b(for|while|until|if|case)\s/.test(text)) return false;
   const bare = unquoted(text.replace(/(^|\s)#[^\n"]*$/gm, ''));
   const tally = (pattern: RegExp): number => bare.match(pattern)?.length ?? 0;
   const blocks =

@@ -27,7 +27,7 @@ export function addValidation(page: Page, steps: PlanStep[]): void {
     const first = place < MOST ? creator(command, working) : working.length - 1;
     for (const step of working.slice(first)) {
       if (!step.checks.includes(command)) step.checks.push(command);
-      step.left = step.left.filter((entry) => entry.command !== command);
+      if (step.left.length > 0) step.left = step.left.filter((entry) => entry.command !== command);
     }
     if (first > 0) working[0]?.left.push({ command, reason: `not until step ${working[first]?.id}` });
   });

@@ -2,6 +2,10 @@ function oneOf(...lines: string[]): RegExp {
   return new RegExp(`^(?:${lines.join(' ').replaceAll(' ', '|')})$`, 'i');
 }
 
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'));
+}
+
 // Programs, by what they do.
 
 export const VERIFIERS = oneOf(
@@ -49,7 +53,7 @@ export const WRAPPERS = new RegExp(
 
 // Calls whose words do not give them away, matched against the program and its arguments.
 
-export const CHANGING_CALLS = [
+export const CHANGING_CALLS = anyOf(
   /^(npm|pnpm|yarn|bun) (ci|i|version|pack|dlx|x)( |$)|^yarn( -\S+)*$/,
   /^(go|flutter|dart) (get|mod|pub) |^(uv|poetry) (pip|lock|venv)\b/,
   /^(sed|perl|gofmt|goimports|gofumpt|shfmt|clang-format) (.* )?-[a-z]{0,2}[iw]/,
@@ -57,15 +61,15 @@ export const CHANGING_CALLS = [
   /^(tox|nox|xcodebuild) .*\b(release|publish|deploy|archive|format)( |$)/,
   /^awk .*(system|>)/,
   /^(source|\.) (?!.*(activate|env))/,
-];
-export const SERVING_CALLS = [
+);
+export const SERVING_CALLS = anyOf(
   /^(flask run|rails s|php -S|vitest (watch|dev)|tsc (.* )?-w)( |$)|^vite$/,
   /^(cargo|go|dotnet|swift|flutter) run\b(?!.* --help)/,
-];
-export const VERIFYING_CALLS = [
+);
+export const VERIFYING_CALLS = anyOf(
   /^(test|\[\[?) |^cypress run|^cmake --build/,
   /^(node (-c|--check)|node (.* )?--test|(ba|z)?sh -n|php -l|ruby -c)( |$)/,
-];
+);
 
 // Words in the name of a script, a target or a subcommand.
 

@@ -1,3 +1,5 @@
+import { remembered } from '../remembered.ts';
+
 /**
  * What a plan's words expect of a command. `verify` asks for a check without saying how it ends, and `nothing` expects
  * no output, which for a search means exit 1.
@@ -40,19 +42,26 @@ const VERIFY =
 
 /** `describesOutput` is for the words after a label such as "Expected:". */
 export function expectationIn(words: string, describesOutput = false): Expectation | undefined {
+  return words === '' ? undefined : (describesOutput ? ofOutput : ofProse)(words);
+}
+
+const ofOutput = remembered((words) => readExpectation(words, true));
+const ofProse = remembered((words) => readExpectation(words, false));
+
+function readExpectation(words: string, describesOutput: boolean): Expectation | undefined {
   const text = words.slice(0, 600).replace(/[*_\n]/g, ' ');
   const rest = text.replace(NO_FAULTS, ' ok ').replace(REPAIRS, ' ok ').replace(ASIDES, ' ');
-  const [opening = ''] = rest.split(/[,(;:—–]|\. | - /, 1);
-  const success = SIDE_EFFECT.test(rest) ? 'verify' : 'success';
+  const opening = describesOutput ? rest.slice(0, rest.search(/[,(;:—–]|\. | - |$/)) : '';
+  const success = (): Expectation => (SIDE_EFFECT.test(rest) ? 'verify' : 'success');
   if (describesOutput && SUCCESS.test(opening) && !FAILURE.test(opening) && !FAULTY_OUTPUT.test(opening)) {
     // What follows "PASS" mostly explains it, and may well speak of failures and errors.
     const exception = EXCEPTION.exec(rest)?.[0] ?? '';
     if (FAILURE.test(exception) || FAULTY_OUTPUT.test(exception) || exception.startsWith('except')) return 'failure';
-    return NOTHING.test(rest) ? 'nothing' : success;
+    return NOTHING.test(rest) ? 'nothing' : success();
   }
   if (FAILURE.test(rest) || (describesOutput && FAULTY_OUTPUT.test(rest))) return 'failure';
   if (NOTHING.test(rest)) return 'nothing';
-  if (SUCCESS.test(rest)) return success;
+  if (SUCCESS.test(rest)) return success();
   return !describesOutput && VERIFY.test(rest) ? 'verify' : undefined;
 }
 

@@ -1,10 +1,19 @@
 import type { Draft, Mention } from '../draft.ts';
-import { blocksFrom, isProse, isTicked, placeOf, trail, type Block, type Page } from '../markdown.ts';
+import { blocksFrom, isProse, isTicked, perPage, placeOf, trail, type Block, type Page } from '../markdown.ts';
+import { matches } from '../spans.ts';
 
 /** A checkbox that is a step. */
 export interface Leaf extends Draft {
   item: Block;
-  groups: Block[];
+  groups: Holder[];
+}
+
+/** A checkbox that holds others. `place` is its position among the boxes. */
+interface Holder {
+  box: Block;
+  place: number;
+  id: string | undefined;
+  text: string;
 }
 
 const NUMBER = String.raw`\d+(?:\.\d+)*(?:\.?[a-z](?![\w-]))?`;
@@ -12,13 +21,14 @@ const ID = new RegExp(
   String.raw`^(?:(?:\[(?:P|US\d+)\]|\p{Extended_Pictographic}\uFE0F?) ){0,3}[*_~[\x60]*(?:[Tt]ask )?(T(?:-[A-Z]+-?|-)?\d+[A-Za-z]{0,2}(?:[.-]\d+)*|[A-Z]{1,5}-\d+[a-z]?|\d+\.${NUMBER}|${NUMBER}(?=[.):]|\*\*))(?![A-Za-z\d%])[*_~\]\x60.):：]*\s*`,
   'u',
 );
+const ID_OR_RANGE = /(T?\d+(?:\.\d+)*[a-zA-Z]?)(?: ?(?:[-–~]|\.\.|through|to) ?(T?\d+(?:\.\d+)*))?/g;
 const PARALLEL = /\[P\]|\(P\)/;
+const MARK = String.raw`\[P\]|\(P\)|\[US\d[\w, ]*\]`;
+const NOT_TITLE = new RegExp(String.raw`^(?:[\s:–—-]|${MARK})+| ?(?:${MARK})`, 'g');
 const LONGEST_PARENT = 2000;
 const WIDEST_RANGE = 200;
 
-export function boxesOf(page: Page): Block[] {
-  return page.blocks.filter(({ box, quoted }) => box !== undefined && !quoted);
-}
+export const boxesOf = perPage((page) => page.blocks.filter(({ box, quoted }) => box !== undefined && !quoted));
 
 export function idOf(box: Block): string | undefined {
   return ID.exec(box.text)?.[1];
@@ -36,46 +46,41 @@ export function mostBoxes(page: Page, pattern: RegExp, share = 0.5): boolean {
  */
 export function leafBoxes(page: Page, { boxes = boxesOf(page), byNumber = false } = {}): Leaf[] {
   const leaves: Leaf[] = [];
-  let holders: Block[] = [];
+  let holders: Holder[] = [];
   let stage = 0;
   let lastParallel: Block | Page | undefined;
-  const holds = (outer: Block, inner: Block): boolean =>
-    inner.start < outer.end ||
-    (byNumber && (idOf(inner) ?? '').startsWith(`${idOf(outer)?.replace(/\.0$/, '')}.`) && idOf(inner) !== idOf(outer));
-  const parentText = new Map<Block, string>();
+  const heads = boxes.map(({ text }) => ID.exec(text));
+  const holds = (outer: number, inner: number): boolean => {
+    if (boxes[inner]!.start < boxes[outer]!.end) return true;
+    const [own, other] = [heads[outer]?.[1], heads[inner]?.[1]];
+    return byNumber && !!own && other !== own && !!other?.startsWith(own.endsWith('.0') ? own.slice(0, -1) : `${own}.`);
+  };
 
   boxes.forEach((item, index) => {
-    holders = holders.filter((holder) => holds(holder, item));
+    if (!holders.every(({ place }) => holds(place, index)))
+      holders = holders.filter(({ place }) => holds(place, index));
     const next = boxes[index + 1];
-    if (next && holds(item, next)) {
-      holders.push(item);
-      parentText.set(
-        item,
-        page.lines.slice(item.start, Math.min(item.end, next.start)).join('\n').trim().slice(0, LONGEST_PARENT),
-      );
+    if (next && holds(index, index + 1)) {
+      const text = page.lines.slice(item.start, Math.min(item.end, next.start)).join('\n').trim();
+      holders = [...holders, { box: item, place: index, id: heads[index]?.[1], text: text.slice(0, LONGEST_PARENT) }];
       return;
     }
-    const parallel = PARALLEL.test(item.text) ? (holders.at(-1) ?? item.heading ?? page) : undefined;
+    const parallel = PARALLEL.test(item.text) ? (holders.at(-1)?.box ?? item.heading ?? page) : undefined;
     if (!parallel || parallel !== lastParallel) stage++;
     lastParallel = parallel;
+    const title = item.text.slice(heads[index]?.[0].length);
+    let under = trail(item);
+    for (const { text } of holders) under = below(under, text);
+    if (item.parent && !item.parent.box) under = below(under, item.parent.text.slice(0, LONGEST_PARENT));
     leaves.push({
       page,
       item,
       blocks: blocksFrom(page, item),
       start: item.start,
       end: item.end,
-      id: idOf(item),
-      title: item.text
-        .replace(ID, '')
-        .replace(/ ?(\[P\]|\(P\)|\[US\d[\w, ]*\])/g, '')
-        .replace(/^[\s:–—-]+/, ''),
-      under: [
-        trail(item),
-        ...holders.map((holder) => parentText.get(holder)),
-        item.parent?.box ? '' : item.parent?.text.slice(0, LONGEST_PARENT),
-      ]
-        .filter(Boolean)
-        .join('\n'),
+      id: heads[index]?.[1],
+      title: title.replace(NOT_TITLE, ''),
+      under,
       done: isTicked(item),
       stage,
       groups: holders,
@@ -84,29 +89,34 @@ export function leafBoxes(page: Page, { boxes = boxesOf(page), byNumber = false 
   return leaves;
 }
 
+function below(above: string, text: string): string {
+  return above && text ? `${above}\n${text}` : above || text;
+}
+
 /** For each id, of a step or of a box that holds steps, the steps that it stands for. */
 export function membersOf(leaves: Leaf[]): Map<string, Leaf[]> {
   const members = new Map<string, Leaf[]>();
+  const add = (id: string | undefined, leaf: Leaf): unknown =>
+    id !== undefined && (members.get(id)?.push(leaf) ?? members.set(id, [leaf]));
   for (const leaf of leaves) {
-    for (const id of [leaf.item, ...leaf.groups].flatMap((box) => idOf(box) ?? [])) {
-      if (!members.has(id)) members.set(id, []);
-      members.get(id)?.push(leaf);
-    }
+    add(leaf.id, leaf);
+    for (const { id } of leaf.groups) add(id, leaf);
   }
   return members;
 }
 
 /** What each step declares with `phrase`, whose first group lists ids and ranges. Steps that declare nothing are absent. */
 export function declaredNeeds(leaves: Leaf[], phrase: RegExp): Map<Leaf, Mention[]> {
+  const declares = (block: Block): boolean => isProse(block) && block.text.search(phrase) >= 0;
+  const needs = new Map<Leaf, Mention[]>();
+  const declaring = leaves.filter(({ blocks }) => blocks.some(declares));
+  if (declaring.length === 0) return needs;
   const members = membersOf(leaves);
   const places = new Map(leaves.map((leaf, index) => [leaf, index]));
-  const needs = new Map<Leaf, Mention[]>();
-  for (const leaf of leaves) {
-    for (const block of leaf.blocks.filter(isProse)) {
-      for (const [, list = ''] of block.text.matchAll(phrase)) {
-        const ids = Array.from(
-          list.matchAll(/(T?\d+(?:\.\d+)*[a-zA-Z]?)(?: ?(?:[-–~]|\.\.|through|to) ?(T?\d+(?:\.\d+)*))?/g),
-        ).flatMap(([, from = '', to = from]) => {
+  for (const leaf of declaring) {
+    for (const block of leaf.blocks.filter(declares)) {
+      for (const [, list = ''] of matches(block.text, phrase)) {
+        const ids = matches(list, ID_OR_RANGE).flatMap(([, from = '', to = from]) => {
           const [first, last] = [members.get(from)?.[0], members.get(to)?.at(-1)];
           if (!first || !last) return [first ? to : from];
           const end = places.get(last)! + 1;

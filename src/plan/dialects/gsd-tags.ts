@@ -1,7 +1,8 @@
 import type { Occurrence } from '../checks/judge.ts';
 import { occurrencesIn } from '../checks/occurrences.ts';
 import { isBareCommand } from '../checks/sentences.ts';
-import { parsePage, type Page, type Range } from '../markdown.ts';
+import type { Page, Range } from '../markdown.ts';
+import { parsePage } from '../parse.ts';
 import { asPath } from '../paths.ts';
 
 // The tags only look like XML: they hold bare ampersands and angle brackets, and are not always closed.
@@ -13,6 +14,7 @@ export function taskRanges(page: Page, orFenced: boolean): Range[] {
   const ranges: Range[] = [];
   let open: Range | undefined;
   page.lines.forEach((line, index) => {
+    if (!line.includes('task')) return;
     if (/^\s*(<tasks>\s*)?<task(\s[^>]*)?(>|$)/.test(line)) {
       if (open) open.end = index;
       open = { start: index, end: page.lines.length };
@@ -34,10 +36,13 @@ export function taskRanges(page: Page, orFenced: boolean): Range[] {
 
 /** What each `<tag>` holds. */
 export function tagged(text: string, tag: string): string[] {
-  const pieces = text.split(new RegExp(`<${tag}(?: [^<>]*)?>`)).slice(1);
-  return pieces
-    .filter((piece) => piece.includes(`</${tag}>`))
-    .map((piece) => piece.slice(0, piece.indexOf(`</${tag}>`)).trim());
+  const found: string[] = [];
+  for (let from = 0, close; (close = text.indexOf(`</${tag}>`, from)) >= 0; from = close + 1) {
+    const piece = text.slice(from, close);
+    const open = Math.max(piece.lastIndexOf(`<${tag}>`), piece.lastIndexOf(`<${tag} `));
+    if (open >= 0) found.push(piece.slice(piece.indexOf('>', open) + 1).trim());
+  }
+  return found;
 }
 
 export function filesIn(list: string): string[] {

@@ -13,8 +13,11 @@ export const kiro: Dialect = {
       /^[_*]+(requirements?|要件|需求|요구사항|depends|boundary)[_*]*[:：]/i.test(text),
     );
     if (hasReferences || page.file.includes('/.kiro/') || wavesFence(page)) return 'sure';
-    const ids = boxesOf(page).map((box) => idOf(box) ?? '');
-    return ids.some((id, index) => /^\d+$/.test(id) && ids[index + 1]?.startsWith(`${id}.`)) ? 'likely' : undefined;
+    const hasGroups = boxesOf(page).some(
+      (box, index, boxes) =>
+        /^\W*\d+(?![.]?\d)/.test(box.text) && boxes[index + 1] && idOf(boxes[index + 1]!)?.startsWith(`${idOf(box)}.`),
+    );
+    return hasGroups ? 'likely' : undefined;
   },
   read: (pages) => pages.flatMap(steps),
 };

@@ -14,9 +14,10 @@ export const native: Dialect = {
   steps: 'list items such as "1. Title `accept: npm test`"',
   explicit: true,
   fit(page) {
-    const items = page.blocks.filter(({ kind, parent }) => kind === 'item' && !parent);
     // Any plan may end a line in `id: string` or `role: admin`.
     const markers = markersIn(page, page.blocks).filter(({ value, apart }) => value && apart && !TYPE_NAME.test(value));
+    if (markers.length === 0) return undefined;
+    const items = page.blocks.filter(({ kind, parent }) => kind === 'item' && !parent);
     const tally = (pattern: RegExp): number => markers.filter(({ key = '' }) => pattern.test(key)).length;
     const [placing, checking] = [tally(/^(id|after)$/), tally(/^accept/)];
     if (placing > 0 && (checking > 0 || placing >= items.length / 2)) return 'sure';

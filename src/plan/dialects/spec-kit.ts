@@ -22,13 +22,13 @@ function steps(page: Page): Leaf[] {
     ({ box, kind, text }) => box === undefined && kind !== 'fence' && TESTS_FIRST.test(text),
   );
   const noted = new Set<Block | undefined>(notes.map((note) => (note.kind === 'heading' ? note : note.heading)));
-  for (const leaf of leaves) {
+  for (const leaf of notes.length > 0 ? leaves : []) {
     const { heading } = leaf.item;
     const underTests = /^\W*(phase [\d.]+\W+)?(\w+ )?tests?\b( for| first|\W*$| \()/i.test(heading?.text ?? '');
     const writesTests =
       /^\W*(write |add |create )?([\w-]+ ){0,3}tests?\b/i.test(leaf.title) &&
       !/^\W*(run|verify|make|ensure|fix)\b/i.test(leaf.title);
-    if ((noted.has(heading) && (writesTests || underTests)) || (underTests && notes.length > 0)) leaf.testsFirst = true;
+    if (underTests || (writesTests && noted.has(heading))) leaf.testsFirst = true;
   }
   return leaves;
 }

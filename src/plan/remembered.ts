@@ -1,0 +1,14 @@
+const MOST = 200;
+
+/** Plans say the same things again and again, so what a short text means is worked out once. */
+export function remembered<T>(work: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    const earlier = known.get(text);
+    if (earlier !== undefined || known.has(text)) return earlier as T;
+    if (known.size === MOST) known.clear();
+    const result = work(text);
+    known.set(text, result);
+    return result;
+  };
+}
