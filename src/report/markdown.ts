@@ -41,7 +41,7 @@ export function renderMarkdown(report: Report): string {
     ...section('Time and money', [list(spending(report).map((fact) => `${fact.label}: ${text(fact.text)}`))]),
     ...section('Next', [news && text(news), list(next)]),
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
 function section(title: string, blocks: Block[]): string[] {

@@ -1,20 +1,19 @@
-// Markdown's building blocks. Whatever goes in comes out as text: no markup, link or mention.
+// Markdown's building blocks. Whatever goes in comes out as text or code: no other markup, link or mention.
 import { oneLine } from '../text/format.ts';
 
 /** A forge turns these words into links and notifications even when they are escaped, but not in a code span. */
 const LINKED = /@\w|#\d|:\/\/|www\./i;
 /** Most cells of a table are empty or one plain word. */
 const PLAIN = /^[a-zA-Z\d]*$/;
+/** A code span counts only where it stands apart, so that two spans never join their backticks. */
+const SPAN_OR_WORD = /(?<=^| )`([^`]+)`(?=[.,:;]?(?: |$))|[^ ]+/g;
 
 export function text(foreign: string): string {
   if (PLAIN.test(foreign)) return foreign;
-  // Neighbouring words keep a space between them, so two spans never join their backticks.
-  return oneLine(foreign)
-    .split(' ')
-    .map((word) =>
-      LINKED.test(word) ? code(word) : word.replace(/[\\`*[\]<>&~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&'),
-    )
-    .join(' ');
+  return oneLine(foreign).replace(SPAN_OR_WORD, (word, span: string | undefined) => {
+    if (span !== undefined || LINKED.test(word)) return code(span ?? word);
+    return word.replace(/[\\`*[\]<>&~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&');
+  });
 }
 
 export function code(foreign: string): string {

@@ -76,3 +76,26 @@ test('a name reads back as it was written, and mentions nobody', () => {
   expect(html).toContain('<code>a|`b`</code>');
   expect(html).toContain('*x* &lt;i&gt; a_b <code>@ann</code>');
 });
+
+test('a plain check is its heading, its tally, its table and its time, and nothing else', () => {
+  expect(renderMarkdown(report({ steps: [step('lint', 'passed', { ms: 800 })] }))).toBe(`\
+# Passed: check
+
+**1 passed.** Run \`r1\`, started 2027-01-01T22:00:00.000Z.
+
+## Results
+
+| Gate | Status | Time |
+| --- | --- | --: |
+| \`lint\` | ✓ passed | 800ms |
+
+## Time and money
+
+- Time: 3.0s on the clock, 800ms summed over the steps
+`);
+});
+
+test('a command that a sentence quotes is code', () => {
+  const html = reader.render(renderMarkdown(report({ banner: ['Still red: `a[b]`, `<i> *x*`. A lone ` stays.'] })));
+  expect(html).toContain('Still red: <code>a[b]</code>, <code>&lt;i&gt; *x*</code>. A lone ` stays.');
+});
