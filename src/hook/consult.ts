@@ -1,11 +1,11 @@
 import { openRecord } from '../engine/open-record.ts';
+import type { Candidate } from '../gates/candidate.ts';
 import type { Objects } from '../git/objects.ts';
 import { excerpt, failuresOf } from '../report/digest.ts';
 import type { StepReport } from '../report/document.ts';
 import { ending, explain } from '../report/words.ts';
 import { Refusal } from '../text/refusal.ts';
 import type { Base } from '../verify/base.ts';
-import type { Candidate } from '../verify/candidate.ts';
 import { verify, type VerifyOptions } from '../verify/verify.ts';
 
 export interface HookOptions extends Pick<VerifyOptions, 'accept' | 'tier' | 'sandbox'> {

@@ -1,11 +1,11 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { candidateOf } from '../gates/candidate.ts';
 import { workableHead } from '../git/fitness.ts';
 import type { Objects } from '../git/objects.ts';
+import { inScratch } from '../process/scratch.ts';
 import type { StepReport } from '../report/document.ts';
 import { findBase } from '../verify/base.ts';
-import { candidateOf } from '../verify/candidate.ts';
-import { inScratch } from '../verify/scratch.ts';
 import { consult, type HookOptions } from './consult.ts';
 
 /** Judges what is staged, since that and not the working tree is what will be committed. */

@@ -1,12 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { workingCandidate } from '../gates/candidate.ts';
 import { Objects } from '../git/objects.ts';
 import { findRepo } from '../git/repo.ts';
 import { slug } from '../record/record.ts';
 import { explain } from '../report/words.ts';
 import { count } from '../text/format.ts';
 import { findBase, type Base } from '../verify/base.ts';
-import { workingCandidate } from '../verify/candidate.ts';
 import { consult, doubtAbout, whyItFails, type HookOptions } from './consult.ts';
 
 /** What Claude Code, Codex and Gemini all send when the agent means to stop. */

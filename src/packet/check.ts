@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { GitError } from '../git/git.ts';
 import type { Objects } from '../git/objects.ts';
+import { inScratch } from '../process/scratch.ts';
 import { Refusal } from '../text/refusal.ts';
-import { inScratch } from '../verify/scratch.ts';
 import { FILES, indexSchema, type Index } from './contents.ts';
 import { digestChanges, digestOf, parseManifest } from './manifest.ts';
 

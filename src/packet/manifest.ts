@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fields } from '../git/git.ts';
 import type { Objects } from '../git/objects.ts';
-import { inScratch } from '../verify/scratch.ts';
+import { inScratch } from '../process/scratch.ts';
 
 /** SHA-256 by path. Paths hold one character for each byte, as `sha256sum` has no notion of encoding. */
 export type Digests = Map<string, string>;

@@ -1,9 +1,9 @@
+import { workingCandidate } from '../gates/candidate.ts';
 import type { Commit, Objects } from '../git/objects.ts';
 import type { RunRecord } from '../record/record.ts';
 import { allSteps } from '../report/digest.ts';
 import type { Report } from '../report/document.ts';
 import { Refusal } from '../text/refusal.ts';
-import { workingCandidate } from '../verify/candidate.ts';
 
 /** The change that a run stands for: a plan's branch, what `verify` or `mutants` was given, or else the working tree. */
 export async function subjectOf(

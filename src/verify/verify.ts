@@ -2,7 +2,9 @@ import type { ActiveRun } from '../engine/active-run.ts';
 import { Loop } from '../engine/loop.ts';
 import type { Observer } from '../engine/observer.ts';
 import { supervise, type Ended } from '../engine/supervise.ts';
+import type { Candidate } from '../gates/candidate.ts';
 import type { Commit, Objects } from '../git/objects.ts';
+import { hunkSteps } from '../mutants/unnoticed.ts';
 import { likelyCauses } from '../proof/causes.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
@@ -10,15 +12,13 @@ import { prove } from '../proof/prove.ts';
 import { sitting, type Venue } from '../proof/sitting.ts';
 import { suitesOf } from '../proof/suite.ts';
 import { isGreen } from '../proof/trials.ts';
+import { openVenue, type VenueOptions } from '../proof/venue.ts';
 import type { RunRecord } from '../record/record.ts';
 import type { StepState } from '../report/document.ts';
 import { abridge, Refusal } from '../text/refusal.ts';
 import type { Ground } from '../workers/job.ts';
 import type { Base } from './base.ts';
-import type { Candidate } from './candidate.ts';
 import { judgeSettings } from './settings.ts';
-import { hunkSteps } from './unnoticed.ts';
-import { openVenue, type VenueOptions } from './venue.ts';
 
 export interface VerifyOptions extends VenueOptions {
   accept: string[];

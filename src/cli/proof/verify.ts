@@ -1,8 +1,8 @@
 import { openRecord } from '../../engine/open-record.ts';
+import { workingCandidate } from '../../gates/candidate.ts';
 import { Objects } from '../../git/objects.ts';
 import { findRepo } from '../../git/repo.ts';
 import { findBase } from '../../verify/base.ts';
-import { workingCandidate } from '../../verify/candidate.ts';
 import { verify, type VerifyOptions } from '../../verify/verify.ts';
 import { openView } from '../view/open.ts';
 import { claimReport } from './claim-report.ts';

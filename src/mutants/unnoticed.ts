@@ -1,11 +1,11 @@
 import type { ActiveRun } from '../engine/active-run.ts';
-import { fateOf, hurried, type Fate } from '../mutants/fate.ts';
-import { hunksOf, type Hunk } from '../mutants/hunks.ts';
-import { mutate } from '../mutants/mutation.ts';
 import type { Hearing } from '../proof/hearing.ts';
 import { evidenceOf, isGreen } from '../proof/trials.ts';
 import type { StepState } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
+import { fateOf, hurried, type Fate } from './fate.ts';
+import { hunksOf, type Hunk } from './hunks.ts';
+import { mutate } from './mutation.ts';
 
 const PROSE = /\.(?:md|markdown|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|README)(?:\.txt)?$/;
 const BOOKKEEPING = /(?:\.lock|-lock\.(?:json|yaml)|(?:^|\/)(?:go\.sum|\.gitignore|proofrun\.toml))$/;

@@ -1,7 +1,7 @@
-import { reportFiles } from '../gates/report-files.ts';
-import { workingTree } from '../gates/working-tree.ts';
 import { workableHead } from '../git/fitness.ts';
 import type { Commit, Objects } from '../git/objects.ts';
+import { reportFiles } from './report-files.ts';
+import { workingTree } from './working-tree.ts';
 
 /** What is put to the checks, and the commit that it grew from. */
 export interface Candidate {
