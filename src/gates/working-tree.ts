@@ -2,7 +2,6 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { git, type GitOptions } from '../git/git.ts';
 import type { Repo } from '../git/repo.ts';
-import { shellQuote } from '../text/format.ts';
 import { onDisk, statusOf } from './look/disk.ts';
 import { SECOND } from './look/stat-index.ts';
 
@@ -11,6 +10,18 @@ type IndexGit = (args: string[], options?: Partial<GitOptions>) => Promise<strin
 const SETTINGS = ['core.splitIndex=false', 'core.ignoreStat=false', 'core.safecrlf=false', 'index.skipHash=true'];
 /** A row of `ls-files -z -t --stage --debug`. */
 const ROW = /(\S) (\d+ \w+) \d\t([^\0]*)\0 +ctime: (\d+):(\d+)\n.*\n.*\n.*\n +size: (\d+).*\n?/g;
+
+/**
+ * An index of the given files alone holds no status, so git reads each, with the filters that it calls for. Then
+ * `fast-import` grafts them onto the tree, and moves no ref. As one alias, it all goes on while this process is busy.
+ */
+const AMEND = String.raw`amend() {
+  tree=$1; shift
+  git ls-tree -z $tree -- "$@" | git update-index -z --index-info && git update-index -- "$@" || exit
+  rows=$(git ls-files --format='M %(objectmode) %(objectname) %(path)') || exit
+  printf '%s\n' 'commit refs/proofrun/none' 'committer <> 0 +0000' 'data 0' "M 040000 $tree "'""' "$rows" 'ls ""' '' \
+    'reset refs/proofrun/none' | git fast-import --quiet
+}; amend`;
 
 /**
  * The id of the tree that `git add -A` should make: tracked and untracked files as they are now, without ignored
@@ -31,12 +42,10 @@ export function workingTree(repo: Repo, without: string[] = []): Promise<string>
   });
 }
 
-/** `tree` with these files as they are now. */
-export function amendTree(repo: Repo, tree: string, paths: string[]): Promise<string> {
-  // An index that comes from a tree holds no status, so git has to read each file that it is given.
-  // As one alias, the three commands go on while this process is busy.
-  const alias = `alias.proofrun-amend=!git read-tree ${shellQuote(tree)} && git update-index -z --stdin && git write-tree`;
-  return withIndex(repo, (run) => run(['-c', alias, 'proofrun-amend'], { input: `${paths.join('\0')}\0` }));
+/** `tree` with these files as they are now. The cost follows the paths, and not the size of the repository. */
+export async function amendTree(repo: Repo, tree: string, paths: string[]): Promise<string> {
+  const args = ['--literal-pathspecs', '-c', `alias.proofrun-amend=!${AMEND}`, 'proofrun-amend', tree, ...paths];
+  return (await withIndex(repo, (run) => run(args))).split(/\s/)[2]!;
 }
 
 /**

@@ -41,6 +41,8 @@ interface Update {
 }
 
 const MOST_STORED_BYTES = 64 * 1024 * 1024;
+/** Their names go on one command line. */
+const MOST_AMENDED = 200;
 
 const names = (list: string[]) => list.map((name) => name.replaceAll('.', '\\.').replace('*', '[^/]*')).join('|');
 const MANIFEST_NAMES = new Set(MANIFESTS);
@@ -95,9 +97,9 @@ export function updateProject(
       edited.every((path) => known.entry(path)) && last.absent.every((path) => !statusOf(onDisk(repo.root, path)));
     const doubtful = [...edited, ...last.nested];
     if (sameFiles && doubtful.length === 0) return { project: last.edited.length > 0 ? { ...last, edited } : last };
-    if (sameFiles && last.tree !== null && fits(edited)) {
-      // The last tree may have been pruned since.
-      const tree = amendTree(repo, last.tree, doubtful).catch(() => workingTree(repo, ours));
+    if (sameFiles && last.tree !== null && doubtful.length <= MOST_AMENDED && fits(edited)) {
+      // The last tree may have been pruned since, or a name may not be UTF-8.
+      const tree = amendTree(repo, last.tree, doubtful.map(toText)).catch(() => workingTree(repo, ours));
       return withTree({ ...last, version, tree: null, edited: [] }, tree);
     }
   }
