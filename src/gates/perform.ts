@@ -2,6 +2,7 @@ import type { Gate } from '../config/gates.ts';
 import { matcher } from '../config/globs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Slot } from '../engine/loop.ts';
+import { prepareToRun } from '../process/run.ts';
 import type { Ledger, Pass } from '../record/ledger.ts';
 import type { Evidence, StepState } from '../report/document.ts';
 import { formatDuration } from '../text/format.ts';
@@ -51,6 +52,7 @@ export class Performer {
       found.push([claim, pass]);
       this.#reused.add(gate.id);
     }
+    if (found.length < gates.length) prepareToRun();
     await look.ready;
     run.record.store.transaction(() => found.forEach(([claim, pass]) => this.#reuse(claim, pass)));
   }

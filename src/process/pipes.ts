@@ -29,7 +29,7 @@ const spare: { name: string; reader: number; writer: number }[] = [];
 let batch = 4;
 
 export function openPipe(onText: (text: string) => void): Pipe {
-  if (spare.length === 0) makePipes();
+  stockPipes();
   const { name, reader, writer } = spare.pop()!;
   const decoder = new StringDecoder('utf8');
   const deliver = (bytes: number) => onText(decoder.write(buffer.subarray(0, bytes)));
@@ -67,7 +67,8 @@ function readNow(fd: number): number | undefined {
 }
 
 /** Node cannot make a pipe, and `mkfifo` costs a process, so they come in growing batches. */
-function makePipes(): void {
+export function stockPipes(): void {
+  if (spare.length > 0) return;
   inTemporaryFolder((folder) => {
     const names = Array.from({ length: batch }, (_, index) => `${index}.pipe`);
     execFileSync('mkfifo', names, { cwd: folder, env: { PATH: systemPath() }, stdio: 'pipe' });

@@ -4,7 +4,7 @@ import { autopsy } from './autopsy.ts';
 import { Family } from './family.ts';
 import { guard, isGuarded, startGuardian } from './guardian.ts';
 import type { Exit, Launch } from './launch.ts';
-import type { Pipe } from './pipes.ts';
+import { stockPipes, type Pipe } from './pipes.ts';
 import { masker } from './secrets.ts';
 import { start, type Status } from './start.ts';
 import { mayHaveSurvivors } from './survivors.ts';
@@ -19,6 +19,12 @@ const NO_STATUS: Status = { code: null, signal: null };
 
 export function shell(command: string): string[] {
   return ['bash', '-o', 'pipefail', '-c', command];
+}
+
+/** Does now what the first launch would have to, for a caller that has time to spare. */
+export function prepareToRun(): void {
+  startGuardian();
+  stockPipes();
 }
 
 /** Resolves once the process and all its descendants are gone and their output has been delivered. */
