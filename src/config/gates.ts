@@ -137,5 +137,3 @@ function inOrder(gates: Map<string, Gate>): Gate[] {
   }
   return [...placed];
 }
-
-export { setupInputs } from './setup-inputs.ts';

@@ -1,6 +1,18 @@
 import * as v from 'valibot';
 import { optional, strictObject as table } from 'valibot';
-import { about, duration, globs, matrix, named, network, positive, text, texts, variables } from './values.ts';
+import {
+  about,
+  commandLine,
+  duration,
+  globs,
+  matrix,
+  named,
+  network,
+  positive,
+  text,
+  texts,
+  variables,
+} from './values.ts';
 
 const gate = table({
   run: about("The command. It runs at the repository's root, under `bash -o pipefail`.", text),
@@ -50,7 +62,7 @@ const run = table({
 });
 
 const agent = table({
-  command: optional(about('The program and its arguments.', v.pipe(texts, v.minLength(1, 'must name a program')))),
+  command: optional(about('The program and its arguments.', commandLine)),
   use: optional(about('The built-in agent that this one is.', text)),
   model: optional(about('The model of a built-in agent.', text)),
   args: optional(about("More arguments, after proofrun's own.", v.array(v.string())), []),

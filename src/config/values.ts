@@ -11,6 +11,9 @@ export const text = v.pipe(v.string(), v.regex(/\S/, 'must not be empty'));
 
 export const texts = v.array(text);
 
+/** An argument may be empty, as in `--tools ""`. */
+export const commandLine = v.pipe(v.array(v.string()), v.minLength(1, 'must name a program'));
+
 export const globs = v.array(
   v.pipe(
     v.string(),

@@ -33,7 +33,7 @@ export interface Ended {
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Sorts by time and is short enough to type: `0102-1407-k3f9`. */
+/** Sorts by time and is short enough to type: `0102-1407-k3f9zq`. */
 export function newRunId(now = new Date()): string {
   const two = (value: number) => String(value).padStart(2, '0');
   const random = Math.random().toString(36).slice(2, 8).padEnd(6, '0');

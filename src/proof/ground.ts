@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { setupInputs } from '../config/gates.ts';
+import { setupInputs } from '../config/setup-inputs.ts';
 import type { Config } from '../config/schema.ts';
 import { untrackedMatching } from '../git/checkout.ts';
 import type { Objects } from '../git/objects.ts';

@@ -52,6 +52,11 @@ export class Runs {
     return this.#store.all('SELECT * FROM runs WHERE ending IS NULL');
   }
 
+  lastSignOfLife({ id, startedAt }: RunRow): number {
+    const sql = `SELECT max(at) AS at FROM (SELECT at FROM phases WHERE run = ? UNION ALL SELECT at FROM results WHERE run = ?)`;
+    return this.#store.get<{ at: number | null }>(sql, id, id)?.at ?? startedAt;
+  }
+
   /** False if the run has an owner already. */
   reopen(id: string, owner: ProcessId, reportDir: string | null): boolean {
     const sql = `UPDATE runs SET owner_json = ?, reportDir = coalesce(?, reportDir), ending = NULL, endedAt = NULL,

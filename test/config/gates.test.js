@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { expandGates, selectGates, setupInputs, stepGates } from '../../src/config/gates.ts';
+import { expandGates, selectGates, stepGates } from '../../src/config/gates.ts';
+import { setupInputs } from '../../src/config/setup-inputs.ts';
 import { matcher, reach } from '../../src/config/globs.ts';
 import { parseConfig } from '../../src/config/parse.ts';
 

@@ -32,6 +32,11 @@ test('defaults are filled in, and durations become milliseconds', () => {
   expect(config).toMatchObject({ ledger: true, run: { attempts: 3, sandbox: true }, bus: { tester: false } });
 });
 
+test("an agent's command may have an empty argument, but not be empty", () => {
+  expect(parseConfig('agents.a.command = ["x", "--tools", ""]', 'f').agents.a.command).toEqual(['x', '--tools', '']);
+  expect(refusal('agents.a.command = []')).toBe('1:10 "agents.a.command" must name a program');
+});
+
 test('a byte-order mark and CRLF change nothing, not even inside a long string or an error', () => {
   const windows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
   expect(parseConfig(windows(SAMPLE), 'f')).toEqual(parseConfig(SAMPLE, 'f'));
