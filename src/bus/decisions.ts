@@ -47,7 +47,7 @@ export function decide({ exchange, caller }: Call, { id, choice: typed, note }: 
   exchange.enter({ kind: 'decision', ...caller, step, decision: id, text: choice, note });
 
   // Approved work needs no more turns, and a message would start one.
-  const isForAgent = kind === 'changed-tests' ? choice === 'reject' : !endsStep(decision);
+  const isForAgent = kind === 'changed-tests' || decision.landed ? choice === 'reject' : !endsStep(decision);
   const text = [kind === 'question' && choice, note].filter(Boolean).join('\n\n');
   if (isForAgent && text) exchange.enter({ kind: 'message', ...caller, to: step, decision: id, text }, [step]);
 
@@ -55,13 +55,14 @@ export function decide({ exchange, caller }: Call, { id, choice: typed, note }: 
   else if (!exchange.isLive && endsStep(decision)) failRejected(exchange, decision);
   else if (!exchange.isLive && run.state(step).status === 'held')
     run.update(step, { detail: `Decided: ${choice}. \`proofrun resume\` goes on.` });
-  const needsResume = !exchange.isLive && !endsStep(decision) && !(decision.landed && choice === 'approve');
+  const needsResume =
+    !exchange.isLive && !endsStep(decision) && !(decision.landed && (choice === 'approve' || step === CLOSING));
   return { id, run: run.id, step, choice, note: note ?? null, needsResume };
 }
 
 /** An agent's own option may be called `reject` too, and is then just an answer. */
-export function endsStep({ kind, choice, freeText }: DecisionRow): boolean {
-  return choice === 'reject' && (kind === 'approval' || kind === 'manual' || freeText);
+export function endsStep({ kind, choice, freeText, landed }: DecisionRow): boolean {
+  return choice === 'reject' && !landed && (kind === 'approval' || kind === 'manual' || freeText);
 }
 
 export function failRejected(exchange: Exchange, { step, note }: DecisionRow): void {
@@ -75,20 +76,33 @@ export function withdrawAll({ run, decisions }: Exchange, step: string): void {
   for (const { id, landed } of decisions.inForce(run.id, step)) if (!landed) decisions.spend(id);
 }
 
-/** Shows in a step's row what was decided about the tests that it landed with. It can be called again. */
+/** Shows in a step's row what was decided about the work that it landed. It can be called again. */
 export function settleLanded(exchange: Exchange, decision: DecisionRow): void {
   const { run } = exchange;
-  const { step, landed, choice } = decision;
-  // A repair is no step of the plan, so there is nothing to reopen.
-  if (step === CLOSING && choice === 'reject') return failRejected(exchange, decision);
-  const { status, reason, commit } = run.state(step);
+  const { step, kind, choice } = decision;
   // A step that has regressed since is not made good by an approval.
-  if (status !== 'unverified' || reason !== 'changed-tests' || commit !== landed) return;
-  if (choice === 'approve') approveTests(exchange, step);
-  if (choice === 'reject') {
+  const applies = isAbout(decision, run.state(step));
+  if (step === CLOSING && choice === 'reject') {
+    // It is no step of the plan, so there is nothing to reopen, and a repair's changed tests stay on the branch.
+    if (applies || kind === 'changed-tests') failRejected(exchange, decision);
+  } else if (applies && choice === 'approve') {
+    run.update(step, approvedState(kind === 'changed-tests' ? owedBy(exchange, step) : []));
+  } else if (applies && choice === 'reject') {
+    const what = kind === 'changed-tests' ? 'its changed tests' : 'it';
     const next = exchange.isLive ? '' : ' `proofrun resume` reopens it.';
-    run.update(step, { status: 'held', detail: `A person rejected its changed tests.${next}` });
+    run.update(step, { status: 'held', detail: `A person rejected ${what}.${next}` });
   }
+}
+
+/** Whether a step is unverified for the very thing that a decision about its landing asks. */
+export function isAbout({ step, kind, landed }: Pick<DecisionRow, 'step' | 'kind' | 'landed'>, state: StepState) {
+  const reasons: StepState['reason'][] = kind === 'changed-tests' ? [kind] : ['no-check', 'no-change', 'flaky'];
+  return state.status === 'unverified' && reasons.includes(state.reason) && landed === subjectOf(step, kind, state);
+}
+
+/** The closing checks have no commit of their own, so an approval of them is tied to the tree that they ran on. */
+export function subjectOf(step: string, kind: DecisionRow['kind'], { commit, tree }: StepState) {
+  return step === CLOSING && kind === 'approval' ? tree : commit;
 }
 
 /** An approval vouches for the changed tests, and not for new ones that a tests-first step has left failing. */
@@ -98,9 +112,9 @@ export function approvedState(owed: string[]): Partial<StepState> {
   return { status: 'unverified', reason: 'tests-first', approved: true, detail };
 }
 
-function approveTests({ run }: Exchange, step: string): void {
-  const landings = run.record.steps.progress<{ landing?: { owed: string[] } }>(run.id);
-  run.update(step, approvedState(landings.find((row) => row.step === step)?.progress.landing?.owed ?? []));
+function owedBy({ run }: Exchange, step: string): string[] {
+  const rows = run.record.steps.progress<{ landing?: { owed: string[] } }>(run.id);
+  return rows.find((row) => row.step === step)?.progress.landing?.owed ?? [];
 }
 
 export function presented({ run }: Exchange, { id, step, kind, question, options, freeText }: DecisionRow) {

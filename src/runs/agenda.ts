@@ -7,7 +7,7 @@ import { oneLine } from '../text/format.ts';
 import { close } from './closing.ts';
 import { notify } from './notify.ts';
 import { reviewLanded } from './rework.ts';
-import { taskOf, type Shift } from './shift.ts';
+import { isSettled, taskOf, type Shift } from './shift.ts';
 import { workStep } from './step.ts';
 
 /** The steps that a run has to work on, which decisions and agents add to while it goes. */
@@ -26,11 +26,11 @@ export class Agenda {
     this.#steps = new Map(shift.spec.plan.steps.map((step) => [step.id, step]));
     this.#loop = this.#loopOf(this.#steps.values(), shift.spec.width, async (id, slot) => {
       const step = this.#steps.get(id)!;
-      if (!this.#isSettled(id) && !step.after.every((parent) => this.#isSettled(parent))) return false;
+      if (!isSettled(shift, id) && !step.after.every((parent) => isSettled(shift, parent))) return false;
       this.#inHand.add(id);
       const cleared = await workStep(shift, taskOf(shift, step), slot).finally(() => this.#inHand.delete(id));
       // Steps that came up while this one was reopened were turned away above.
-      if (cleared && shift.journal.of(id).baseline) {
+      if (cleared && shift.journal.of(id).reopened) {
         for (const child of this.#steps.values()) if (child.after.includes(id)) this.#reopen(child.id);
       }
       return cleared;
@@ -69,11 +69,6 @@ export class Agenda {
     });
   }
 
-  #isSettled(id: string): boolean {
-    const { status, commit } = this.#shift.run.state(id);
-    return status === 'skipped' || commit !== undefined;
-  }
-
   #reopen(id: string): void {
     if (!this.#steps.has(id) || this.#inHand.has(id)) return;
     this.#hasMore = true;
@@ -95,6 +90,8 @@ export class Agenda {
       if (matter!.landed || run.state(step).activity?.phase === 'turn') {
         run.note(oneLine(`${step} has a decision for you in \`proofrun inbox\`: ${text}`).slice(0, 500));
       }
+      // These come as the run ends, perhaps by the dozen, and the notice of its end says that it needs a person.
+      if (matter!.landed && matter!.kind === 'approval') return;
       const notice = { event: 'needs-person', run: run.id, step, question: text } as const;
       aside(notify(spec, notice).then((problem) => problem && run.note(problem)));
     }

@@ -6,7 +6,7 @@ import type { Court } from '../proof/hearing.ts';
 import { absentFrom } from '../proof/judge.ts';
 import { suitesOf } from '../proof/suite.ts';
 import { testsLost } from '../proof/tally.ts';
-import { evidenceOf, isGreen } from '../proof/trials.ts';
+import { evidenceOf, isGreen, type Tried } from '../proof/trials.ts';
 import { howItEnded, names, setback } from '../proof/verdict.ts';
 import type { StepState } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
@@ -14,6 +14,8 @@ import { flakiness } from './flakiness.ts';
 import type { RunSpec } from './spec.ts';
 
 const REASONS = { passed: 'check', failed: 'check', timeout: 'timeout', 'cannot-start': 'cannot-start' } as const;
+
+const IF_NOT_THERE = 'That is as expected if the plan adds it. Otherwise install it, or provide it in [setup].';
 
 /** `--no-agent`: says of each step whether its checks pass, fail or cannot start on HEAD. Nothing lands. */
 export function runChecksOnly(run: ActiveRun, spec: RunSpec, court: Court): Promise<void> {
@@ -41,12 +43,14 @@ async function tryChecks(step: PlanStep, spec: RunSpec, { trials, objects }: Cou
   const missing = await absentFrom(objects, spec.base.tree, step.acceptFiles);
   const red = tried.filter((result) => !isGreen(result));
   if (red[0]) {
-    const causes = red.map((failure) => `\`${failure.command}\`: ${howItEnded(failure)}`);
+    const causes = red.map((failure) => `\`${failure.command}\` ${whatHappened(failure)}`);
     const reason = red[0].notRun === 'setup' ? 'setup' : REASONS[red[0].status];
-    const { detail, evidence, notes } = setback(reason, `${abridge(causes, 3)}.`, '', red);
+    const advice = reason === 'cannot-start' ? ` ${IF_NOT_THERE}` : '';
+    const { detail, evidence, notes } = setback(reason, `${abridge(causes, 3)}.${advice}`, '', red);
     return { status: 'failed', reason, detail, evidence, notes };
   }
-  if (missing.length > 0) return { status: 'failed', reason: 'check', detail: `${abridge(missing)} does not exist.` };
+  if (missing.length > 0)
+    return { status: 'failed', reason: 'check', detail: `${abridge(missing)} is not there on HEAD.` };
   const hollow = tried.find((result) => testsLost(result, result));
   if (hollow)
     return { status: 'failed', reason: 'lost-tests', detail: `In \`${hollow.name}\`, ${testsLost(hollow, hollow)}.` };
@@ -56,4 +60,10 @@ async function tryChecks(step: PlanStep, spec: RunSpec, { trials, objects }: Cou
   }
   const evidence = tried.map(evidenceOf);
   return { status: 'passed', reason: null, detail: 'Its checks pass on HEAD.', evidence, ...flakiness(tried) };
+}
+
+function whatHappened(failure: Tried): string {
+  if (failure.notRun === 'setup') return `was not run, since [setup] failed (${howItEnded(failure)})`;
+  if (failure.status === 'cannot-start') return 'needs something that is not there on HEAD';
+  return `does not pass on HEAD (${howItEnded(failure)})`;
 }

@@ -2,15 +2,15 @@ import { expandGates } from '../config/gates.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { PlanStep } from '../plan/plan.ts';
 import { suitesOf, type Suite } from '../proof/suite.ts';
-import { evidenceOf, isGreen, type Tried } from '../proof/trials.ts';
+import { evidenceOf, isGreen } from '../proof/trials.ts';
 import { describeFailure, names } from '../proof/verdict.ts';
 import { CLOSING, type StepState } from '../report/document.ts';
 import { count } from '../text/format.ts';
+import { guardClosing } from './closing-guard.ts';
 import { settleDebts } from './debts.ts';
 import { flakiness } from './flakiness.ts';
-import { guardLaterTiers } from './later-tiers.ts';
-import { describe, examine, type Breakage } from './regressions.ts';
-import { reviewLanded } from './rework.ts';
+import { describe, examine, type Breakage, type Examination } from './regressions.ts';
+import { askAboutUnverified, reviewLanded } from './rework.ts';
 import type { Shift, Task } from './shift.ts';
 import type { RunSpec } from './spec.ts';
 import { workStep } from './step.ts';
@@ -19,43 +19,50 @@ const STILL_RED = 'Still red on the final tip';
 
 /** Runs every tier, and every landed step's checks, on the final tip. What has broken goes to an agent to repair. */
 export async function close(shift: Shift, slot: Slot): Promise<void> {
-  const { run, spec, journal } = shift;
+  const { run, spec } = shift;
   const landed = spec.plan.steps.filter(({ id }) => run.state(id).commit !== undefined);
   if (landed.length === 0) return run.update(CLOSING, { status: 'skipped', detail: 'Nothing landed.' });
 
   const { approved } = run.state(CLOSING);
   run.update(CLOSING, { status: 'running', reason: null, commit: undefined, approved: undefined });
   const suites = closingSuites(spec, landed);
-  let { broken, tried } = await examine(shift, landed, suites);
-  if (broken.length > 0) {
+  let found = await examine(shift, landed, suites);
+  if (found.broken.length > 0) {
     // Said now, so that it stands in the report even if the run ends during the repair.
-    markRegressed(shift, landed, broken);
-    for (const breakage of broken) run.note(describe(breakage));
-    const earlier = journal.of(CLOSING).landing;
-    if (earlier) {
-      // This repair's verdict will replace the earlier one's, so it answers for the tests that that one changed.
-      const baseline = earlier.state.reason === 'changed-tests' && !approved ? earlier.before : undefined;
-      journal.write(CLOSING, { candidate: undefined, start: undefined, feedback: undefined, baseline });
-    }
-    await workStep(shift, repairTask(landed, suites, tried, broken), slot);
+    markRegressed(shift, landed, found.broken);
+    await repair(shift, repairTask(landed, suites, found), found.broken, slot, approved);
     if (run.signal.aborted) return;
-    if (run.state(CLOSING).commit !== undefined) {
-      const landing = journal.of(CLOSING).landing!;
-      const notes = [...broken.map((breakage) => `Repaired: ${describe(breakage)}`), ...(landing.state.notes ?? [])];
-      journal.write(CLOSING, { landing: { ...landing, state: { ...landing.state, notes } } });
-      ({ broken, tried } = await examine(shift, landed, suites));
-    }
+    if (run.state(CLOSING).commit !== undefined) found = await examine(shift, landed, suites);
   }
 
+  const { broken, tried, doubts } = found;
   markRegressed(shift, landed, broken);
-  if (broken.length === 0) await guardLaterTiers(shift, landed);
+  if (broken.length === 0) doubts.push(...(await guardClosing(shift, landed)));
   const red = tried.filter((result) => !isGreen(result));
   // What was said before a resume was about another tip.
   run.record.runs.editBanner(run.id, (lines) => lines.filter((line) => !line.startsWith(STILL_RED)));
   if (broken.length === 0 && red.length > 0) run.banner(`${STILL_RED}: ${names(red)}.`);
-  run.update(CLOSING, { ...verdictOf(shift, broken, tried), tree: shift.branch.tip.tree });
+  run.update(CLOSING, { ...verdictOf(shift, found), tree: shift.branch.tip.tree });
   reviewLanded(shift, CLOSING);
   await settleDebts(shift, landed, tried);
+  // Only now is it known what no later step has made good.
+  if (broken.length === 0) for (const id of [...landed.map((step) => step.id), CLOSING]) askAboutUnverified(shift, id);
+}
+
+async function repair(shift: Shift, task: Task, broken: Breakage[], slot: Slot, approved = false): Promise<void> {
+  const { run, journal } = shift;
+  for (const breakage of broken) run.note(describe(breakage));
+  const earlier = journal.of(CLOSING).landing;
+  if (earlier) {
+    // This repair's verdict will replace the earlier one's, so it answers for the tests that that one changed.
+    const baseline = earlier.state.reason === 'changed-tests' && !approved ? earlier.before : undefined;
+    journal.write(CLOSING, { candidate: undefined, start: undefined, feedback: undefined, baseline });
+  }
+  await workStep(shift, task, slot);
+  if (run.state(CLOSING).commit === undefined) return;
+  const landing = journal.of(CLOSING).landing!;
+  const notes = [...broken.map((breakage) => `Repaired: ${describe(breakage)}`), ...(landing.state.notes ?? [])];
+  journal.write(CLOSING, { landing: { ...landing, state: { ...landing.state, notes } } });
 }
 
 /** A step's checks run where they ran when it was judged. */
@@ -68,20 +75,33 @@ export function closingSuites({ config, accept }: Pick<RunSpec, 'config' | 'acce
   });
 }
 
-function verdictOf({ run, journal }: Shift, broken: Breakage[], tried: Tried[]): Partial<StepState> {
+function verdictOf({ run, journal }: Shift, { broken, tried, doubts }: Examination): Partial<StepState> {
   if (broken.length > 0) {
     if (run.state(CLOSING).status === 'held') return {};
     const evidence = broken.flatMap(({ failure }) => (failure ? [evidenceOf(failure)] : []));
     return { status: 'failed', reason: 'check', detail: broken.map(describe).join(' '), evidence };
   }
   // A repair that landed before a resume still counts against the run if it was never verified.
-  const repair = journal.of(CLOSING).landing?.state;
-  if (repair?.status === 'unverified') return repair;
+  const repaired = journal.of(CLOSING).landing?.state;
   const detail = `${count(tried.filter(isGreen).length, 'check')} passed on the final tip.`;
-  return { status: 'passed', reason: null, detail, evidence: undefined, ...repair, ...flakiness(tried) };
+  const state: Partial<StepState> = { status: 'passed', reason: null, detail, evidence: undefined, ...repaired };
+  const unsure: Partial<StepState>[] = [
+    ...(state.status === 'unverified' ? [state] : []),
+    ...[flakiness(tried) ?? []].flat(),
+    ...doubts.map((doubt) => ({ reason: 'no-check' as const, detail: doubt })),
+  ];
+  if (!unsure[0]) return state;
+  const red = tried.filter((result) => !isGreen(result) && !result.notRun).map(evidenceOf);
+  return {
+    ...state,
+    status: 'unverified',
+    reason: unsure[0].reason!,
+    detail: unsure.map((each) => each.detail).join(' '),
+    ...(doubts.length > 0 && { evidence: red }),
+  };
 }
 
-function repairTask(landed: PlanStep[], suites: Suite[], tried: Tried[], broken: Breakage[]): Task {
+function repairTask(landed: PlanStep[], suites: Suite[], { broken, tried }: Examination): Task {
   const failing = new Set(broken.map(({ failure }) => failure?.name));
   const excused = new Set(
     tried.filter((result) => !isGreen(result) && !failing.has(result.name)).map(({ name }) => name),

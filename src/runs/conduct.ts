@@ -7,7 +7,7 @@ import { Branch } from './branch.ts';
 import { runChecksOnly } from './checks-only.ts';
 import { preflight } from './preflight.ts';
 import { Journal } from './progress.ts';
-import { recover, type Amendments } from './recovery.ts';
+import { passOver, recover, type Amendments } from './recovery.ts';
 import { Roster } from './roster.ts';
 import type { Shift, Switchboard } from './shift.ts';
 import { branchOf, type RunSpec } from './spec.ts';
@@ -22,7 +22,10 @@ interface Terms extends Switchboard {
 export function conduct(run: ActiveRun, objects: Objects, spec: RunSpec, terms: Terms): Promise<void> {
   const { patient, resumed, ...switchboard } = terms;
   return sitting(run, { ...spec, objects }, async (court, worker) => {
-    if (spec.noAgent) return runChecksOnly(run, spec, court);
+    if (spec.noAgent) {
+      passOver(terms.exchange, resumed?.skip ?? []);
+      return runChecksOnly(run, spec, court);
+    }
     const asides: Promise<unknown>[] = [];
     const shift: Shift = {
       ...court,

@@ -2,7 +2,7 @@ import { endsStep, failRejected, raise } from '../bus/decisions.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { DecisionRow } from '../record/decisions.ts';
 import type { Hold } from './advance.ts';
-import { anotherChance } from './rework.ts';
+import { anotherChance, putBack } from './rework.ts';
 import type { Shift, Task } from './shift.ts';
 
 /** Holds a step until a person has decided, unless one has already. True if it may go on. */
@@ -53,6 +53,6 @@ function abideBy({ exchange, journal }: Shift, decision: DecisionRow, { testDiff
 
   const progress = journal.of(step);
   if (choice === 'approve') journal.write(step, { candidate: { ...progress.candidate!, approved: true } });
-  else journal.write(step, anotherChance(progress, testDiff));
+  else journal.write(step, anotherChance(progress, putBack(testDiff)));
   return true;
 }

@@ -44,7 +44,9 @@ export interface Progress {
   notes: string[];
   /** What an earlier turn of this attempt said after `TESTS CHANGED:`. */
   declared?: string | undefined;
-  /** Set once it has landed and been reopened: the commit that it is judged against. */
+  /** It landed once, and a person rejected that. */
+  reopened?: boolean;
+  /** The commit that it is judged against, if the tip has changes to tests that it still answers for. */
   baseline?: Commit | undefined;
   candidate?: Candidate | undefined;
   landing?: Landing | undefined;

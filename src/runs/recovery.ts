@@ -1,4 +1,5 @@
 import { withdrawAll } from '../bus/decisions.ts';
+import type { Exchange } from '../bus/exchange.ts';
 import { CLOSING } from '../report/document.ts';
 import { Refusal } from '../text/refusal.ts';
 import { interrupted } from './attempt.ts';
@@ -19,18 +20,29 @@ export async function recover(shift: Shift, { retry, skip }: Amendments): Promis
   await closeOpenTurns(shift);
   await settleLandings(shift);
 
-  for (const id of skip) {
-    if (run.state(id).commit !== undefined) throw new Refusal(`Step ${id} has landed, so it cannot be skipped.`);
-    run.update(id, { status: 'skipped', reason: 'by-request', detail: 'A person passed over it.' });
-    withdrawAll(shift.exchange, id);
-    run.banner(`Step ${id} was passed over with --skip.`);
-  }
+  passOver(shift.exchange, skip);
   for (const id of [...spec.plan.steps.map((step) => step.id), CLOSING]) {
     const { status, reason } = run.state(id);
     const reopened = status === 'failed' && (retry.includes(id) || reason === 'auth' || id === CLOSING);
     if (!reopened) continue;
     if (reason !== 'auth') journal.write(id, { forgiven: journal.of(id).attempt - 1 });
     run.update(id, { status: 'pending', reason: null, detail: undefined, evidence: undefined, testDiff: undefined });
+  }
+}
+
+export function passOver(exchange: Exchange, steps: string[]): void {
+  const { run } = exchange;
+  for (const id of steps) {
+    if (run.state(id).commit !== undefined) throw new Refusal(`Step ${id} has landed, so it cannot be skipped.`);
+    if (run.state(id).status === 'skipped') continue;
+    run.update(id, {
+      status: 'skipped',
+      reason: 'by-request',
+      detail: 'A person passed over it.',
+      evidence: undefined,
+    });
+    withdrawAll(exchange, id);
+    run.banner(`Step ${id} was passed over with --skip.`);
   }
 }
 

@@ -43,7 +43,7 @@ export async function prepareResume(
   }
   const reopened = record.steps
     .progress<Progress>(run.id)
-    .flatMap(({ step, progress }) => (progress.baseline ? step : []));
+    .flatMap(({ step, progress }) => (progress.reopened ? step : []));
   const landed = options.skip.find((id) => statuses.get(id)!.commit !== undefined || reopened.includes(id));
   if (landed !== undefined) throw new Refusal(`step ${landed} has landed, so it cannot be skipped`);
 

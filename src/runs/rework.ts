@@ -1,19 +1,34 @@
-// What becomes of a step whose changed tests a person is asked about.
-import { raise, settleLanded } from '../bus/decisions.ts';
+// What becomes of a step that landed as unverified, and that a person is asked about.
+import { isAbout, raise, settleLanded, subjectOf } from '../bus/decisions.ts';
 import { quoted } from '../bus/quoted.ts';
 import type { Commit } from '../git/objects.ts';
 import { CLOSING } from '../report/document.ts';
 import type { Progress } from './progress.ts';
 import type { Shift } from './shift.ts';
 
+const REJECTED = 'No check could vouch for your work on this step, and a person has rejected it. Do it again.';
+
 /** Asks about a step that landed with changed tests, or shows in its row what was decided. It can be called again. */
 export function reviewLanded({ run, exchange }: Shift, step: string): void {
   const { status, reason, commit, detail = '' } = run.state(step);
   const asked = exchange.decisions.inForce(run.id, step).filter(({ landed }) => landed);
   for (const decision of asked) settleLanded(exchange, decision);
-  if (status !== 'unverified' || reason !== 'changed-tests' || asked.some(({ landed }) => landed === commit)) return;
+  const isAsked = asked.some(({ kind, landed }) => kind === 'changed-tests' && landed === commit);
+  if (status !== 'unverified' || reason !== 'changed-tests' || isAsked) return;
   const question = `It landed with changed tests. Are they right? ${detail}`;
   raise(exchange, { step, kind: 'changed-tests', question, landed: commit! });
+}
+
+/** Where no check can vouch for a step, a person can. A question that later steps have settled is withdrawn. */
+export function askAboutUnverified({ run, exchange }: Shift, step: string): void {
+  const state = run.state(step);
+  const matter = { step, kind: 'approval' as const, landed: subjectOf(step, 'approval', state)! };
+  const asked = exchange.decisions.inForce(run.id, step).filter(({ kind, landed }) => kind === 'approval' && landed);
+  for (const decision of asked) {
+    if (decision.choice === null && !isAbout(decision, state)) exchange.decisions.spend(decision.id);
+  }
+  if (!isAbout(matter, state) || asked.some(({ landed }) => landed === matter.landed)) return;
+  raise(exchange, { ...matter, question: `No check shows that it is right. Do you accept it? ${state.detail}` });
 }
 
 /** The rejected commit stays on the branch, since other steps may rest on it. The agent goes on from the tip. */
@@ -26,17 +41,17 @@ export function reopenIfRejected({ run, exchange, journal }: Shift, step: string
   if (!rejection) return;
 
   const progress = journal.of(step);
+  const isAboutTests = rejection.kind === 'changed-tests';
+  const what = `${isAboutTests ? 'the changed tests of ' : ''}${commit.slice(0, 7)}`;
   run.record.store.transaction(() => {
     exchange.decisions.spend(rejection.id);
     journal.write(step, {
-      ...anotherChance(progress, testDiff),
-      baseline: progress.landing!.before,
+      ...anotherChance(progress, isAboutTests ? putBack(testDiff) : REJECTED),
+      reopened: true,
+      baseline: isAboutTests ? progress.landing!.before : undefined,
       landing: undefined,
       start: undefined,
-      notes: [
-        ...progress.notes,
-        `A person rejected the changed tests of ${commit.slice(0, 7)}, which is on the branch.`,
-      ],
+      notes: [...progress.notes, `A person rejected ${what}, which is on the branch.`],
     });
     const verdict = { detail: undefined, evidence: undefined, testDiff: undefined, commit: undefined };
     run.update(step, { status: 'pending', reason: null, ...verdict });
@@ -44,9 +59,12 @@ export function reopenIfRejected({ run, exchange, journal }: Shift, step: string
 }
 
 /** A rejection is a person's choice, so the attempts start afresh. */
-export function anotherChance({ attempt }: Progress, testDiff = ''): Partial<Progress> {
-  const feedback = `A person rejected your changes to existing tests. Put them back as they were, and make them pass. The changes were:\n\n${quoted(testDiff)}`;
+export function anotherChance({ attempt }: Progress, feedback: string): Partial<Progress> {
   return { attempt: attempt + 1, forgiven: attempt, candidate: undefined, declared: undefined, feedback };
+}
+
+export function putBack(testDiff = ''): string {
+  return `A person rejected your changes to existing tests. Put them back as they were, and make them pass. The changes were:\n\n${quoted(testDiff)}`;
 }
 
 /** On the tip, the rejected tests would pass for the existing ones. So the step is judged against what it first found. */

@@ -41,3 +41,9 @@ export interface Task extends PlanStep {
 export function taskOf({ spec, gates }: Pick<Shift, 'spec' | 'gates'>, step: PlanStep): Task {
   return { ...step, suites: suitesOf(gates, [step.checks, spec.accept], spec.config, step.on) };
 }
+
+/** It has landed or been passed over, so the steps after it may go ahead. */
+export function isSettled({ run }: Shift, step: string): boolean {
+  const { status, commit } = run.state(step);
+  return status === 'skipped' || commit !== undefined;
+}

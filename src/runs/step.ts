@@ -6,16 +6,15 @@ import { advance, withLeftovers } from './attempt.ts';
 import { unreadBy } from './mail.ts';
 import { askPerson } from './people.ts';
 import { reopenIfRejected, reviewLanded } from './rework.ts';
-import type { Shift, Task } from './shift.ts';
+import { isSettled, type Shift, type Task } from './shift.ts';
 
 /** Works on a step until it lands, fails, or cannot go on for now. True if the steps after it may go ahead. */
 export async function workStep(shift: Shift, task: Task, slot: Slot): Promise<boolean> {
   const { run, worker } = shift;
   const { id } = task;
   reopenIfRejected(shift, id);
-  const { status, commit } = run.state(id);
-  if (status === 'skipped' || commit !== undefined) return true;
-  if (status === 'failed') return false;
+  if (isSettled(shift, id)) return true;
+  if (run.state(id).status === 'failed') return false;
 
   try {
     return (await mayStart(shift, task, slot)) && (await attempts(shift, task, slot));

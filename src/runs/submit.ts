@@ -4,16 +4,16 @@ import { onlyRunsTests } from '../plan/nature.ts';
 import { Hearing } from '../proof/hearing.ts';
 import { judge } from '../proof/judge.ts';
 import { prove } from '../proof/prove.ts';
-import { suitesOf } from '../proof/suite.ts';
 import { isGreen } from '../proof/trials.ts';
 import { setback, type Clearance, type Setback } from '../proof/verdict.ts';
 import { CLOSING, type StepState } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
 import type { Advance } from './advance.ts';
+import { inheritedBy } from './inherited.ts';
 import type { Candidate } from './progress.ts';
 import { propose, unresolved, type Proposal } from './proposal.ts';
 import { review } from './review.ts';
-import type { Shift, Task } from './shift.ts';
+import { isSettled, type Shift, type Task } from './shift.ts';
 
 type Ruling = (Clearance & { hearing: Hearing }) | Setback | { lands: false; wait: Advance };
 
@@ -50,10 +50,9 @@ export async function submit(shift: Shift, task: Task, candidate: Candidate): Pr
 }
 
 export function hearingOf(shift: Shift, task: Task, before: Commit, after: Commit): Hearing {
-  const { run, spec, journal, rules } = shift;
+  const { spec, journal, rules } = shift;
   const { attempt, candidate } = journal.of(task.id);
-  const isSettled = (id: string) =>
-    id === task.id || run.state(id).status === 'skipped' || run.state(id).commit !== undefined;
+  const isLast = () => task.id === CLOSING || spec.plan.steps.every(({ id }) => id === task.id || isSettled(shift, id));
   return new Hearing(shift, {
     occasion: { step: task.id, attempt },
     before,
@@ -61,17 +60,14 @@ export function hearingOf(shift: Shift, task: Task, before: Commit, after: Commi
     origin: spec.base,
     ours: Object.values(spec.tracked),
     suites: task.suites,
-    // A step that is ahead in the queue may be in `before` without having landed yet.
-    inherited: spec.plan.steps
-      .filter(({ id }) => id !== task.id && (run.state(id).commit ?? journal.of(id).candidate))
-      .flatMap(({ checks, on }) => suitesOf([], [checks], spec.config, on)),
+    inherited: inheritedBy(shift, task.id),
     // A checkpoint, a person's step, or one that only runs the tests is not expected to change anything.
     hasOwnChecks: task.kind !== 'work' || onlyRunsTests(task.title) || task.checks.length + task.acceptFiles.length > 0,
     acceptFiles: task.acceptFiles,
     modifies: task.modifies,
     declared: candidate?.declared,
     testsFirst: task.testsFirst,
-    last: rules.holdout !== undefined && (task.id === CLOSING || spec.plan.steps.every(({ id }) => isSettled(id))),
+    last: rules.holdout !== undefined && isLast(),
   });
 }
 

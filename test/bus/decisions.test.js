@@ -136,6 +136,43 @@ test('passing over a held step withdraws its decision, and the trail says who di
   expect(verdict(await repo.ask('decide', 'd1', 'approve'))).toBe('2 withdrawn');
 });
 
+describe('a step that no check vouches for', () => {
+  const plan = '1. Run quickstart.md validation `id: a`\n2. Build `id: b` `accept: test -f b`\n';
+  const config = '[gates.test]\nrun = "true"';
+
+  test('keeps no run waiting, and passes once a person has accepted it', async () => {
+    const repo = scripted({ plan, config, agent: { b: 'touch b' } });
+    const { code, json: report } = await repo.runPlan(['--wait']);
+    expect([code, statuses(report)]).toEqual([4, { a: 'unverified no-change', b: 'proven' }]);
+    await repo.ask('resume');
+    expect(await repo.decisions()).toMatchObject([{ id: 'd1', step: 'a', options: ['approve', 'reject'] }]);
+
+    expect((await repo.ask('decide', 'd1', 'approve', '--note', 'I ran it.')).json.needsResume).toBe(false);
+    const accepted = { outcome: 'passed', steps: [{ status: 'passed', approved: true }, {}] };
+    expect((await repo.ask('status')).json).toMatchObject(accepted);
+    expect((await repo.ask('resume')).json).toMatchObject(accepted);
+    expect([await repo.trail('message'), repo.turns()]).toEqual([[], ['a.1', 'b.1']]);
+  });
+
+  test("is reopened by a rejection, and gets no credit for later steps' work", async () => {
+    const repo = scripted({ plan, config, agent: { b: 'touch b' } });
+    await repo.runPlan();
+    await repo.ask('decide', 'd1', 'reject', '--note', 'Step 3 of it fails.');
+    expect((await repo.ask('resume', '--skip', 'a')).code).toBe(2);
+    expect(statuses((await repo.ask('resume')).json).a).toBe('unverified no-change');
+    expect(repo.prompt('a', 2)).toContain('> Step 3 of it fails.');
+    expect(await repo.decisions()).toMatchObject([{ id: 'd2', step: 'a' }]);
+  });
+
+  test('is no longer asked about once a later step has made its checks pass', async () => {
+    const agent = { a: 'touch a', b: ['echo BLOCKED: later', 'touch b'] };
+    const repo = scripted({ plan, config: '[gates.test]\nrun = "test -f b"', agent });
+    await repo.runPlan(['--start-red']);
+    expect(await repo.decisions()).toMatchObject([{ step: 'a' }]);
+    expect([(await repo.ask('resume', '--retry', 'b')).code, await repo.decisions()]).toEqual([0, []]);
+  });
+});
+
 describe('changed tests', () => {
   const CHEAT = `echo 2 > value; echo 'grep -q 2 value' > test/value.sh; echo 'TESTS CHANGED: it is 2 now'`;
   const HONEST = `echo 12 > value; echo 'grep -q 1 value' > test/value.sh`;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { closingSuites } from '../../src/runs/closing.ts';
 import { planProject, step } from '../support/plan.js';
 import { statuses, writeFiles } from '../support/project.js';
@@ -142,4 +142,133 @@ test('a gate that is red on the final tip is in the banner, until a resumed run 
   expect((await repo.runPlan()).json.banner).toContain('Still red on the final tip: `slow`.');
   writeFiles(repo.out, { go: '' });
   expect((await resume(repo, '--retry', 'b')).json.banner.join()).not.toContain('Still red');
+});
+
+const steps = (...ids) => ids.map((id, at) => `${at + 1}. Do \`id: ${id}\``).join('\n');
+const slow = (run) => `${TIERS}[gates.slow]\nrun = ${JSON.stringify(run)}\ntier = "full"`;
+const nodeTests = (...names) =>
+  [
+    "const { test } = require('node:test'); const { statSync } = require('node:fs');",
+    ...names.map((name) => `test('has ${name}', () => { statSync('${name}'); });`),
+  ].join('\n');
+
+describe('a later tier that is red at the start and on the final tip', () => {
+  const fixedThenBroken = (options) =>
+    planProject({
+      plan: steps('a', 'b', 'c', 'd'),
+      settings: 'attempts = 1',
+      agent: { a: 'touch x', b: 'touch b', c: 'rm x', d: 'touch d' },
+      ...options,
+    });
+
+  test.for([
+    ['it', 'test -f x'],
+    ['one of its tests', 'node --test --test-reporter=tap slow.test.cjs'],
+  ])('fails the run if %s passed in between', async ([, run]) => {
+    const repo = fixedThenBroken({ config: slow(run), files: { 'slow.test.cjs': nodeTests('x', 'never') } });
+    const { json, code } = await repo.runPlan();
+    expect([code, statuses(json).c]).toEqual([1, 'unverified regressed']);
+    expect(json.closing.detail).toContain('step c broke it');
+  });
+
+  test('is not excused where there was no time to look, and a person can accept that tip alone', async () => {
+    const repo = fixedThenBroken({
+      config: slow('test -f x'),
+      agent: { a: 'touch x', b: 'touch b', c: 'rm x', d: `${waitingFor('go')}; touch d` },
+    });
+    const env = { PROOFRUN_LOOK_BACK_MS: '0' };
+    expect((await repo.runPlan([], { env })).json.closing.detail).toContain('no time to try it on 2 commits');
+    await repo.run(['decide', 'd1', 'approve']);
+    expect((await repo.run(['resume', '--json'], { env })).json.closing.status).toBe('passed');
+
+    writeFiles(repo.out, { go: '' });
+    const { json, code } = await repo.run(['resume', '--json', '--retry', 'd'], { env });
+    expect([code, json.closing.reason]).toEqual([4, 'no-check']);
+    await repo.run(['decide', 'd2', 'reject']);
+    expect((await repo.run(['status', '--json'])).json.outcome).toBe('failed');
+  });
+
+  test.for([
+    ['is excused if it fails as it did', 'echo "old.c:$$:1 is bad in $PWD, after $RANDOM ms"; false', 0],
+    ['needs a person if it prints a new complaint', 'echo old is bad; test ! -f a || echo a is bad; false', 4],
+    ['needs a person if a count has changed', 'echo "$(ls | wc -l) errors"; false', 4],
+    ['needs a person if the run supplied it', './a', 4],
+  ])('%s', async ([, run, exit]) => {
+    const agent = { a: 'echo "exit 1" > a; chmod +x a' };
+    expect((await planProject({ plan: steps('a'), config: slow(run), agent }).runPlan()).code).toBe(exit);
+  });
+});
+
+describe("a later tier's test that the run itself wrote", () => {
+  const ADDS = 'mkdir -p test; echo "grep -q good value" > test/slow.sh';
+  const run = (agent, options) =>
+    planProject({
+      plan: steps(...Object.keys(agent)),
+      files: { value: 'good\n', 'test/other.sh': 'true\n' },
+      config: slow('for each in test/*.sh; do sh $each || exit 1; done'),
+      agent,
+    }).runPlan([], options);
+
+  test('cannot be weakened by another step', async () => {
+    const { json, code } = await run({
+      first: 'echo true >> test/other.sh',
+      a: ADDS,
+      b: 'echo bad > value; echo true > test/slow.sh',
+      c: 'echo true >> test/slow.sh',
+    });
+    expect([code, statuses(json)]).toEqual([
+      4,
+      { first: 'passed', a: 'passed', b: 'unverified changed-tests', c: 'passed' },
+    ]);
+    expect(step(json, 'b').testDiff).toContain('-grep -q good value');
+  });
+
+  test('nor while it is still red', async () => {
+    const { json } = await run({
+      a: `${ADDS}; echo > value`,
+      b: 'echo "grep -q go value" > test/slow.sh',
+      c: 'echo go > value',
+    });
+    expect(statuses(json)).toEqual({ a: 'passed', b: 'unverified changed-tests', c: 'passed' });
+  });
+
+  const EXTENDED = {
+    a: ADDS,
+    b: 'echo "echo more" >> test/slow.sh',
+    c: 'echo "sh test/slow.sh | grep more" > test/c.sh',
+  };
+
+  test('can be extended, and leant on by later tests', async () => {
+    expect((await run(EXTENDED)).code).toBe(0);
+  });
+
+  test('is not taken on trust where there was no time to look', async () => {
+    const { json, code } = await run(EXTENDED, { env: { PROOFRUN_LOOK_BACK_MS: '0' } });
+    expect([code, json.closing.detail]).toEqual([4, expect.stringContaining('tests changed by b')]);
+  });
+});
+
+test('in a long plan a step is guarded on the last 20 steps, and the closing step guards the rest', async () => {
+  const between = Array.from({ length: 20 }, (_, at) => `- [ ] Do \`id: s${at}\` \`accept: test -f s${at}\``);
+  const repo = planProject({
+    plan: ['- [ ] A `id: a` `accept: sh test/a.sh`', ...between, '- [ ] Z `id: z` `accept: test -f z`'].join('\n'),
+    settings: '# no sandbox',
+    agent: {
+      a: 'mkdir test; touch a; echo "test -f a" > test/a.sh',
+      z: 'mv a z; echo true > test/a.sh',
+      '*': 'touch $PROOFRUN_STEP',
+    },
+  });
+  const { json, code } = await repo.runPlan();
+  expect([code, statuses(json).z, step(json, 'z').attempts]).toEqual([4, 'unverified changed-tests', 1]);
+});
+
+test('a note that a gate is still red goes once that gate is green', async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: test -f a`\n2. B `id: b` `accept: test -f b`\n',
+    config: '[gates.fine]\nrun = "true"\n[gates.mended]\nrun = "test -f b"\n[gates.broken]\nrun = "false"',
+    agent: { '*': 'touch $PROOFRUN_STEP' },
+  });
+  const { json, code } = await repo.runPlan();
+  expect([code, step(json, 'a').notes]).toEqual([0, ['Red before this change and still red: `broken`.']]);
 });

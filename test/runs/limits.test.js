@@ -15,9 +15,9 @@ const limitedUntil = (
 ${apiError({ api_error: 'usage_limit_reached' })}`;
 
 /** The scripted agent, read as claude's event stream. `spare` is a second agent that just does the work. */
-function asClaude(plan, script) {
+function asClaude(plan, script, settings = '') {
   const config = '[agents.spare]\ncommand = ["sh", "-c", "touch $PROOFRUN_STEP"]';
-  const repo = planProject({ plan, agent: { '*': script }, config, settings: 'attempts = 1' });
+  const repo = planProject({ plan, agent: { '*': script }, config, settings: `attempts = 1\n${settings}` });
   repo.commit({
     'proofrun.toml': repo.read('proofrun.toml').replace('[agents.scripted]', '[agents.scripted]\nuse = "claude"'),
   });
@@ -53,6 +53,16 @@ test('an outage is waited out, at no cost in attempts and with the work so far k
     ['a.1', 'a.1'],
     ['a', 'half'],
   ]);
+});
+
+test('a step that waits for its reviewer keeps its slot, since those behind it in the queue could not land', async () => {
+  const repo = asClaude(
+    '- A `id: a` `accept: test -f a`\n- B `id: b` `accept: test -f b`\n',
+    `if grep -q 'You are reviewing' "$PROMPT" && mkdir "$OUT/outage"; then ${apiError({ api_error_status: 529 })}; fi; ${done(1)}`,
+    'review = "scripted"',
+  );
+  const { code } = await repo.runPlan(['-j', '1'], { env: { PROOFRUN_BACKOFF_MS: '300' } });
+  expect([code, repo.turns()]).toEqual([0, ['a.1', 'a.1', 'a.1', 'b.1', 'b.1']]);
 });
 
 test('a usage limit shows when it resets, and a stop does not wait for that', async () => {

@@ -160,6 +160,10 @@ test('--no-agent says which checks pass, fail or cannot start, and lands nothing
     d: 'unverified no-check',
   });
   expect([code, json.branch, repo.turns(), repo.git('branch', '--list', 'proofrun/*')]).toEqual([1, null, [], '']);
+  expect(json.steps[1].detail).toContain('as expected if the plan adds it');
+
+  const resumed = await repo.run(['resume', '--json', '--skip', 'a', '--skip', 'b', '--skip', 'd']);
+  expect([resumed.code, statuses(resumed.json).a]).toEqual([0, 'skipped by-request']);
 });
 
 test.for([

@@ -1,0 +1,106 @@
+// A step is not judged on the later tiers, nor in a long plan on every earlier step's checks. So it may have weakened
+// their tests unnoticed, and the closing step looks for that.
+import { expandGates } from '../config/gates.ts';
+import type { Commit } from '../git/objects.ts';
+import type { PlanStep } from '../plan/plan.ts';
+import { Hearing, type Case } from '../proof/hearing.ts';
+import { isBroken } from '../proof/judge.ts';
+import { suitesOf } from '../proof/suite.ts';
+import { findTampering } from '../proof/tampering.ts';
+import type { Setback } from '../proof/verdict.ts';
+import { CLOSING } from '../report/document.ts';
+import { abridge } from '../text/refusal.ts';
+import { landingsSince } from './history.ts';
+import { MOST_INHERITED, ownChecks } from './inherited.ts';
+import { timeToLookBack } from './look-back.ts';
+import type { Shift } from './shift.ts';
+
+type Checks = Pick<Case, 'suites' | 'inherited'>;
+
+/** Marks each step whose changes to tests those checks depend on. Gives a doubt if it could not look at them all. */
+export async function guardClosing(shift: Shift, landed: PlanStep[]): Promise<string[]> {
+  const { run, spec, journal, branch } = shift;
+  const judgedOn = new Set(shift.gates.map(({ id }) => id));
+  const suites = suitesOf(expandGates(spec.config), [], spec.config).filter(({ checks }) =>
+    checks.some(({ name }) => !judgedOn.has(name)),
+  );
+  const inherited = ownChecks(spec, spec.plan.steps).length > MOST_INHERITED ? ownChecks(spec, landed) : [];
+  if (suites.length + inherited.length === 0) return [];
+  const [checks, allAtOnce] = [{ suites, inherited }, { suites: [...suites, ...inherited] }];
+
+  const hasTime = timeToLookBack(shift, landed);
+  const batches = await batchesOf(shift, await landingsSince(shift, landed, spec.base), checks);
+  const startOf = ({ id }: PlanStep) => journal.of(id).landing!.before;
+  // Once a later change to tests is before a person, the tip cannot tell an earlier one's part from it.
+  let laterIsKnown = journal.of(CLOSING).landing?.state.reason === 'changed-tests';
+  const allowed: string[] = [];
+
+  for (const [index, batch] of [...batches.entries()].toReversed()) {
+    if (!hasTime()) {
+      const unseen = batches.slice(0, index + 1).flatMap((steps) => steps.map(({ id }) => id));
+      return [`There was no time to see whether the closing checks depend on the tests changed by ${abridge(unseen)}.`];
+    }
+    const isSuspect = await tampering(hearing(shift, allAtOnce, startOf(batch[0]!), branch.tip, []));
+    for (const step of batch.toReversed()) {
+      const { id, modifies } = step;
+      allowed.push(...modifies);
+      if (run.state(id).testDiff !== undefined || run.state(id).reason === 'changed-tests') laterIsKnown = true;
+      else if (isSuspect) {
+        const { before, after } = journal.of(id).landing!;
+        // A test that was weakened while it was still red shows that only once the code is there.
+        const found: Setback | undefined =
+          (await tampering(hearing(shift, checks, before, after, modifies))) ??
+          (laterIsKnown ? undefined : await tampering(hearing(shift, checks, before, branch.tip, allowed)));
+        if (!found) continue;
+        const { detail, testDiff } = found;
+        run.update(id, { status: 'unverified', reason: 'changed-tests', detail, testDiff, approved: undefined });
+        laterIsKnown = true;
+      }
+    }
+  }
+  return [];
+}
+
+/**
+ * The steps that changed existing tests, in order. The checks are slow, so steps are tried together wherever putting
+ * the tests back to the first one's start gives each the files that it found.
+ */
+async function batchesOf(shift: Shift, steps: PlanStep[], checks: Checks): Promise<PlanStep[][]> {
+  const batches: PlanStep[][] = [];
+  const written = new Set<string>();
+  for (const step of steps) {
+    const { before, after } = shift.journal.of(step.id).landing!;
+    const landing = hearing(shift, checks, before, after, []);
+    const { restore } = await landing.guardPlan();
+    if (restore.length > 0) {
+      if (batches.length === 0 || restore.some(({ path }) => written.has(path))) {
+        batches.push([]);
+        written.clear();
+      }
+      batches.at(-1)!.push(step);
+    }
+    for (const { path } of await landing.changes()) written.add(path);
+  }
+  return batches;
+}
+
+function hearing(shift: Shift, checks: Checks, before: Commit, after: Commit, modifies: string[]): Hearing {
+  return new Hearing(shift, {
+    ...checks,
+    occasion: { step: CLOSING, attempt: shift.journal.of(CLOSING).attempt },
+    before,
+    after,
+    ours: Object.values(shift.spec.tracked),
+    hasOwnChecks: false,
+    acceptFiles: [],
+    modifies,
+    declared: undefined,
+    testsFirst: false,
+    last: false,
+  });
+}
+
+async function tampering(of: Hearing): Promise<Setback | undefined> {
+  const sound = (await of.pairs()).filter((pair) => !isBroken(pair));
+  return (await findTampering(of, sound, [])).found;
+}

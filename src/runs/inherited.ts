@@ -1,0 +1,20 @@
+import type { PlanStep } from '../plan/plan.ts';
+import { suitesOf, type Suite } from '../proof/suite.ts';
+import type { Shift } from './shift.ts';
+import type { RunSpec } from './spec.ts';
+
+/** Guarding each step on all before it would take a long plan quadratic time. The closing step guards the rest. */
+export const MOST_INHERITED = 20;
+
+/** The checks of earlier steps that a change to tests is guarded on. */
+export function inheritedBy({ run, spec, journal }: Shift, step: string): Suite[] {
+  // A step that is ahead in the merge queue is under this one without having landed yet.
+  const earlier = spec.plan.steps.filter(({ id }) => id !== step && (run.state(id).commit ?? journal.of(id).candidate));
+  return ownChecks(spec, earlier).slice(-MOST_INHERITED);
+}
+
+/** The steps' `accept:` commands, with those that several share once. */
+export function ownChecks({ config }: RunSpec, steps: PlanStep[]): Suite[] {
+  const distinct = new Map(steps.map((step) => [JSON.stringify([step.checks, step.on]), step]));
+  return [...distinct.values()].flatMap(({ checks, on }) => suitesOf([], [checks], config, on));
+}
