@@ -1,7 +1,7 @@
 import { printable } from '../text/format.ts';
-import { excerpt, failuresOf, needingPerson } from './digest.ts';
+import { accountOf, excerpt, failuresOf, needingPerson } from './digest.ts';
 import type { Report, StepReport } from './document.ts';
-import { ending, explain } from './words.ts';
+import { ending } from './words.ts';
 
 /** GitHub's workflow commands for the caveat and for each step that needs a person. */
 export function renderAnnotations(report: Report): string {
@@ -13,8 +13,7 @@ export function renderAnnotations(report: Report): string {
 
 function message(step: StepReport): string {
   const lines = [
-    explain(step),
-    step.why && `Why it matters: ${step.why}`,
+    ...accountOf(step),
     step.testDiff && 'Read its changes to existing tests in the summary.',
     ...failuresOf(step).flatMap((check) => [
       `$ ${check.command} (${ending(check)})`,

@@ -1,11 +1,7 @@
 // Text laid out in a terminal's cells.
-import type { styleText } from 'node:util';
 
-export type Colour = Extract<Parameters<typeof styleText>[0], string>;
-export type Paint = (colour: Colour, text: string) => string;
-
-/** ASCII and our own marks, which take one cell each. */
-const NARROW = /^[ -~✓✗⊘▸·…│━─]*$/;
+/** Latin letters, dashes, quotes and our own marks, which take one cell each. */
+const NARROW = /^[ -~À-ɏ‐-…→✓✗⊘▸·│━─]*$/;
 // oxlint-disable-next-line no-control-regex
 const PAINT = /\x1b\[\d+m/g;
 
@@ -16,9 +12,14 @@ export function widthOf(text: string): number {
   return (require('string-width') as typeof import('string-width')).default(bare);
 }
 
+/** Spares the measuring, since no character takes more than two cells. */
+function surelyFits(text: string, most: number): boolean {
+  return text.length * 2 <= most;
+}
+
 /** Cuts unpainted text to at most `most` cells, between two characters, and shows that it did. */
 export function clip(text: string, most: number): string {
-  if (widthOf(text) <= most) return text;
+  if (surelyFits(text, most) || widthOf(text) <= most) return text;
   if (most < 1) return '';
   if (NARROW.test(text)) return `${text.slice(0, most - 1)}…`;
   let kept = '';
@@ -53,6 +54,7 @@ export function align(rows: readonly (readonly string[])[], right: readonly numb
 
 /** Breaks one unpainted line between words. A word that is wider than a line, such as a path, stays whole. */
 export function wrap(text: string, most: number): string[] {
+  if (text && surelyFits(text, most)) return [text];
   const lines: string[] = [];
   let room = 0;
   for (const word of text.split(' ').filter(Boolean)) {

@@ -2,7 +2,7 @@
 import { count, formatDuration, oneLine, printable, shellQuote } from '../text/format.ts';
 import { abridge } from '../text/refusal.ts';
 import { CLOSING, type Evidence, type Report, type Status, type StepReport } from './document.ts';
-import { dollars, isPass } from './words.ts';
+import { dollars, explain, isPass } from './words.ts';
 
 export function allSteps(report: Report): StepReport[] {
   return report.closing ? [...report.steps, report.closing] : report.steps;
@@ -14,8 +14,25 @@ export function needingPerson(report: Report): StepReport[] {
   const steps = allSteps(report);
   return [
     ...urgent.flatMap((status) => steps.filter((step) => step.status === status)),
-    ...steps.filter((step) => step.testDiff && !step.approved && !urgent.includes(step.status)),
+    ...steps.filter((step) => hasUnreadTests(step) && !urgent.includes(step.status)),
   ];
+}
+
+export function hasUnreadTests(step: StepReport): boolean {
+  return Boolean(step.testDiff) && !step.approved;
+}
+
+/** What to say of a step that needs a person, above its failed checks. */
+export function accountOf(step: StepReport): string[] {
+  // The command and its exit status say more than "a check failed".
+  const isPlainFailure = step.reason === 'check' && !step.detail && failuresOf(step).length > 0;
+  return [
+    isPlainFailure ? '' : explain(step),
+    step.why ? `Why it matters: ${step.why}` : '',
+    step.ref && !step.commit ? `Its work is kept at ${step.ref}` : '',
+  ]
+    .filter(Boolean)
+    .map(oneLine);
 }
 
 /** The checks that count against a step. A proven step has a red check too, but that one was meant to be. */

@@ -1,43 +1,12 @@
 import { formatDuration, oneLine } from '../text/format.ts';
-import { align, clip, widthOf, wrap, type Colour, type Paint } from './columns.ts';
-import {
-  allSteps,
-  branchNews,
-  excerpt,
-  failuresOf,
-  legend,
-  needingPerson,
-  nextCommands,
-  spending,
-  standstill,
-} from './digest.ts';
-import type { Fact } from './digest.ts';
-import type { Evidence, Outcome, Report, Status, StepReport } from './document.ts';
-import { matrices, type Matrix } from './matrix.ts';
-import { asideOf, dollars, ending, explain, heading, MARKS, OUTCOMES } from './words.ts';
-import { caveatOutput, preamble, statusWord, timeOf, verdict } from './words.ts';
-
-/** How text can be shown where it is going. `columns` is infinite for a file or a pipe. */
-export interface Look {
-  paint: Paint;
-  columns: number;
-}
-
-export const COLOURS: Record<Status | Outcome, Colour> = {
-  proven: 'greenBright',
-  passed: 'green',
-  unverified: 'yellow',
-  failed: 'red',
-  unreachable: 'dim',
-  held: 'magenta',
-  pending: 'dim',
-  running: 'cyan',
-  skipped: 'dim',
-  interrupted: 'yellow',
-  'needs-person': 'magenta',
-  stopped: 'yellow',
-  abandoned: 'red',
-};
+import { align, wrap } from './columns.ts';
+import { accountOf, branchNews, excerpt, failuresOf, legend, needingPerson } from './digest.ts';
+import { nextCommands, spending, standstill, type Fact } from './digest.ts';
+import type { Evidence, Report, StepReport } from './document.ts';
+import { badge, COLOURS, type Colour, type Look, type Paint } from './look.ts';
+import { matrices } from './matrix.ts';
+import { matrixTable, stepTable } from './terminal-tables.ts';
+import { caveatOutput, ending, heading, OUTCOMES, preamble, verdict } from './words.ts';
 
 const MOST_LINES = 100;
 
@@ -53,7 +22,7 @@ export function renderTerminal(report: Report, look: Look): string {
   const inner = { paint, columns: look.columns - (brief ? 0 : 2) };
   const tables = [
     stepTable(report, inner),
-    ...matrices(report.steps).map((matrix) => matrixTable(matrix, report, paint)),
+    ...matrices(report.steps).map((matrix) => matrixTable(matrix, report, inner)),
     legend(report).flatMap(({ label, text }) =>
       wrap(`${label}: ${text}`, inner.columns).map((line) => paint('dim', line)),
     ),
@@ -70,7 +39,7 @@ export function renderTerminal(report: Report, look: Look): string {
       ...labelled(
         OUTCOMES[report.outcome],
         COLOURS[report.outcome],
-        `${verdict(report)} (${formatDuration(report.ms)})`,
+        `${verdict(report)} · ${formatDuration(report.ms)}`,
         look,
       ),
       ...[standstill(report.steps), branchNews(report)].flatMap((line) => wrap(line ?? '', look.columns)),
@@ -97,25 +66,14 @@ function labelled(label: string, colour: Colour, text: string, { paint, columns 
   ];
 }
 
-export function badge(status: Status, outcome: Outcome, paint: Paint): string {
-  return paint(COLOURS[status], `${MARKS[status]} ${statusWord(status, outcome)}`);
-}
-
 function need(step: StepReport, { paint, columns }: Look): string[] {
-  const failures = failuresOf(step);
-  const sentences = [
-    // The command and its exit status say more than "a check failed".
-    step.detail || failures.length === 0 || step.reason !== 'check' ? explain(step) : '',
-    step.why ? `Why it matters: ${step.why}` : '',
-    step.ref && !step.commit ? `Its work is kept at ${step.ref}` : '',
-    step.testDiff ? 'Read its changes to the tests and checks:' : '',
-  ];
+  const sentences = [...accountOf(step), step.testDiff ? 'Read its changes to the tests and checks:' : ''];
   return [
     `${badge(step.status, 'running', paint)}  ${paint('bold', oneLine(step.id))}`,
     ...indent([
-      ...sentences.flatMap((sentence) => wrap(oneLine(sentence), columns - 2)),
+      ...sentences.flatMap((sentence) => wrap(sentence, columns - 2)),
       ...(step.testDiff ? diff(step.testDiff, paint) : []),
-      ...failures.flatMap((check) => failure(check, paint, MOST_LINES)),
+      ...failuresOf(step).flatMap((check) => failure(check, paint, MOST_LINES)),
     ]),
   ];
 }
@@ -133,47 +91,6 @@ export function diff(patch: string, paint: Paint): string[] {
   const colours: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
   return excerpt(patch, 'first', MOST_LINES).map(
     (line) => `${paint('dim', '│')} ${paint(colours[line.charAt(0)] ?? 'dim', line)}`,
-  );
-}
-
-function stepTable(report: Report, { paint, columns }: Look): string[] {
-  const steps = allSteps(report).filter((step) => !step.matrix);
-  const now = Date.parse(report.startedAt) + report.ms;
-  const rows = steps.map((step) => [
-    badge(step.status, report.outcome, paint),
-    oneLine(step.id),
-    step.status === 'running' && step.startedAt
-      ? formatDuration(Math.max(0, now - Date.parse(step.startedAt)))
-      : timeOf(step),
-    dollars(step.cost),
-    oneLine(step.agent ?? ''),
-  ]);
-  return align(rows, [2, 3]).flatMap((start, index) => {
-    const step = steps[index]!;
-    const aside = asideOf(step);
-    // The title gives way when the line is full.
-    const room = step.title === step.id ? 0 : columns - widthOf(`${start}  ${aside}`);
-    const end = room < 8 ? aside.trimStart() : paint('dim', clip(oneLine(step.title), room)) + aside;
-    const below = [
-      ...(step.status === 'running' && step.activity?.action ? [clip(oneLine(step.activity.action), columns - 4)] : []),
-      ...(step.notes?.flatMap((note) => wrap(oneLine(note), columns - 4)) ?? []),
-    ];
-    return [`${start}  ${end}`.trimEnd(), ...below.map((line) => `    ${paint('dim', line)}`)];
-  });
-}
-
-function matrixTable({ gates, rows }: Matrix, report: Report, paint: Paint): string[] {
-  const cell = (step: StepReport | undefined) => {
-    if (!step) return paint('dim', 'n/a');
-    const aside = step.cached ? 'cached' : step.carriedFrom ? 'earlier' : '';
-    return badge(step.status, report.outcome, paint) + (aside && paint('dim', ` (${aside})`));
-  };
-  return align(
-    [
-      ['target', ...gates, 'time'].map((name) => paint('dim', oneLine(name))),
-      ...rows.map(({ target, cells, ms }) => [oneLine(target), ...cells.map(cell), formatDuration(ms)]),
-    ],
-    [gates.length + 1],
   );
 }
 

@@ -90,14 +90,22 @@ export function caveatOutput({ caveat }: Report): string[] {
   return output ? printable(output).split('\n') : [];
 }
 
+export type Counts = Partial<Record<Status, number>>;
+
+export function countsOf(steps: readonly StepReport[]): Counts {
+  const counts: Counts = {};
+  for (const { status } of steps) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
+
 /** `1 failed, 3 passed`. */
 function tally(steps: readonly StepReport[], outcome: Outcome): string {
-  const parts = (Object.keys(MARKS) as Status[]).flatMap((status) => {
-    const matching = steps.filter((step) => step.status === status);
-    const cached = matching.filter((step) => step.cached).length;
-    if (matching.length === 0) return [];
-    return `${matching.length} ${statusWord(status, outcome)}${cached > 0 ? ` (${cached} cached)` : ''}`;
-  });
+  const [all, cached] = [countsOf(steps), countsOf(steps.filter((step) => step.cached))];
+  const parts = (Object.keys(MARKS) as Status[])
+    .filter((status) => all[status])
+    .map(
+      (status) => `${all[status]} ${statusWord(status, outcome)}${cached[status] ? ` (${cached[status]} cached)` : ''}`,
+    );
   return parts.join(', ') || 'no steps';
 }
 
@@ -109,6 +117,12 @@ export function verdict({ steps, closing, outcome }: Report): string {
 export function explain(step: StepReport): string {
   if (step.blockedBy !== null) return oneLine(`Blocked by ${step.blockedBy}.`);
   return oneLine(step.detail ?? (step.reason ? REASONS[step.reason] : ''));
+}
+
+/** What a step is doing, to follow the name of its phase: `waiting`, `for the lock usb`. */
+export function actionOf({ activity }: StepReport): string {
+  const action = oneLine(activity?.action ?? '');
+  return activity?.phase === 'waiting' ? action.replace(/^waiting /i, '') : action;
 }
 
 /** Short facts for the end of a step's row. */
@@ -162,4 +176,11 @@ export function isPass({ status }: StepReport): boolean {
 export function howToDecide({ id, options }: { id: string; options: string[] }): string {
   const choices = options.length > 0 ? ` (${options.join(', ')})` : '';
   return oneLine(`Answer with: proofrun decide ${shellQuote(id)} CHOICE${choices}`);
+}
+
+export function ago(ms: number): string {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes}m ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
+import { widthOf } from '../../src/report/columns.ts';
 import { standstill } from '../../src/report/digest.ts';
 import { renderTerminal } from '../../src/report/terminal.ts';
 import { awkward, filledWith, lab, night, report, step } from './samples.js';
@@ -21,7 +22,7 @@ pico     ✓ passed   ✓ passed   3.5s
 feather  ✗ failed   - skipped  1.2s
 开发板   · not run  n/a         0ms
 
-Failed: 1 failed, 3 passed (1 cached), 1 not run, 1 skipped (3.0s)
+Failed: 1 failed, 3 passed (1 cached), 1 not run, 1 skipped · 3.0s
   Logs   proofrun logs 'flash[feather]' r1
   Rerun  proofrun check --failed
 `);
@@ -86,4 +87,28 @@ test('a run that waits for a person says so, although its closing step has yet t
   expect(standstill([step('a', 'held'), step('@closing', 'pending')])).toBe(
     'There is no runnable work: a waits for a person.',
   );
+});
+
+test("a matrix names each cell's host, and keeps its notes", () => {
+  const cell = (target, more) => step(`test[${target}]`, 'passed', { matrix: { gate: 'test', target }, ...more });
+  const steps = [cell('arm', { host: 'pi-4' }), cell('x64', { notes: ['Not cached: a.txt changed.'] })];
+  expect(render(report({ steps }))).toContain(`\
+arm     ✓ passed (on pi-4)   0ms
+x64     ✓ passed             0ms
+    test[x64]: Not cached: a.txt changed.
+`);
+});
+
+test('a screen gets only the notable rows of a long table, and a pipe gets them all', () => {
+  const steps = Array.from({ length: 60 }, (_, at) => step(`g${at}`, 'passed'));
+  steps.push(step('red', 'failed'), step('noted', 'passed', { notes: ['Not cached.'] }), step('cut', 'interrupted'));
+  const rows = (text) => text.match(/(?<=^\S \w+ +)\w+/gm);
+  expect(rows(render(report({ steps })))).toEqual(['red', 'red', 'noted', 'cut', 'rows']);
+  expect(render(report({ steps }))).toContain('… 60 rows left out. `proofrun report r1` has them all.');
+  expect(rows(render(report({ steps }), Infinity))).toHaveLength(64);
+});
+
+test('text that is measured without the Unicode tables is as wide as they say', () => {
+  const characters = Array.from({ length: 0x2800 }, (_, code) => String.fromCharCode(code));
+  expect(characters.filter((each) => widthOf(`a${each}`) !== stringWidth(`a${each}`))).toEqual([]);
 });

@@ -9,9 +9,9 @@ test('a landed step gets a second line when it regresses, and none when it is on
   const view = liveProgress({ paint: (_, text) => text, columns: 80, rows: 24, write: (text) => (written += text) });
   view.begin(report({ outcome: 'running', steps: [step('a', 'pending')] }));
   for (const status of ['passed', 'proven', 'unverified']) {
-    view.step(step('a', status));
+    view.step(step('a', status, { commit: 'c1' }));
     vi.advanceTimersToNextTimer();
   }
   view.end();
-  expect(written.match(/\w+(?= +a\n)/g)).toEqual(['passed', 'unverified']);
+  expect(written.match(/\w+(?= +a\n)/g)).toEqual(['landed', 'unverified']);
 });

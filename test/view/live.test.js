@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { waitFor } from '../../src/testing/index.ts';
 import { shellQuote } from '../../src/text/format.ts';
+import { planProject } from '../support/plan.js';
 import { BIN, project } from '../support/project.js';
 import { requires } from '../support/requires.js';
 import { startRun } from './supervisor.js';
@@ -127,4 +128,21 @@ test('Ctrl-C in status --watch erases its frame and leaves the run going', async
   await expectRestored();
   await run.tell('update', 'a', { status: 'passed' });
   expect((await run.end()).code).toBe(0);
+});
+
+test('status --watch shows the changed tests that wait for a decision, and takes the answer', async () => {
+  const repo = planProject({
+    plan: '1. Change it `id: a` `accept: grep -q 2 value`\n',
+    files: { value: '1\n', 'test/value.sh': 'grep -q 1 value\n' },
+    settings: 'changed_tests = "hold"',
+    config: '[gates.test]\nrun = "sh test/value.sh"',
+    agent: { a: `echo 2 > value; echo 'grep -q 2 value' > test/value.sh; echo 'TESTS CHANGED: it is 2 now'` },
+  });
+  const running = repo.startPlan(['--wait']);
+  await running.printed(/held +a/);
+  const { launch, shows, type } = terminal(repo);
+  launch([process.execPath, BIN, 'status', '--watch']);
+  expect(await shows(/Type a number/)).toContain('+grep -q 2 value');
+  type('approve');
+  expect((await running.done).json.steps).toMatchObject([{ status: 'passed', approved: true }]);
 });

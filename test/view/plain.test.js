@@ -80,3 +80,24 @@ test('a cached check prints its summary and nothing before it', async () => {
   expect((await repo.run(['check'])).stdout).toMatch(/^▸ running +lint/);
   expect((await repo.run(['check'])).stdout).toMatch(/^✓ passed +lint +\S+ +\(cached\)\n\nPassed: .*\n$/);
 });
+
+test('a step lands before it is graded, and nothing is said twice', async () => {
+  const run = await startRun(project(), ['a', 'b']);
+  await run.tell('update', 'a', {
+    status: 'running',
+    activity: { phase: 'waiting', action: 'waiting for the lock usb' },
+  });
+  await run.tell('update', 'a', { status: 'passed', commit: 'c1', ms: 0 });
+  await run.tell('update', 'a', { status: 'proven' });
+  await run.tell('ask', { id: 'd1', step: 'b', question: 'Right? It changed t.js.', options: [] });
+  await run.tell('update', 'b', { status: 'unverified', commit: 'c2', detail: 'It changed t.js.' });
+  await run.tell('update', 'b', { status: 'passed' });
+  expect((await run.end()).stdout.split('\n\n')[0].split('\n')).toEqual([
+    '▸ running      a  waiting for the lock usb',
+    '✓ landed       a',
+    '✓ proven       a',
+    '! unverified   b',
+    '? b: Right? It changed t.js. Answer with: proofrun decide d1 CHOICE',
+    '✓ passed       b',
+  ]);
+});

@@ -16,6 +16,15 @@ describe('status', () => {
     expect(await repo.run(['status', ''])).toMatchObject({ code: 2, stderr: expect.stringContaining('no run ""') });
   });
 
+  test('says when the run started, and points to a plan that a later check would hide', async () => {
+    const repo = project();
+    await finishedRun(repo, { a: { status: 'failed' } }, { id: 'night' });
+    expect(await repo.run(['status'])).toMatchObject({ stdout: expect.stringMatching(/^Started \S/), stderr: '' });
+    await finishedRun(repo, PASSED, { id: 'morning', kind: 'check' });
+    expect((await repo.run(['status'])).stderr).toBe('For the newest plan (failed): proofrun status night\n');
+    expect((await repo.run(['status', 'morning'])).stderr).toBe('');
+  });
+
   test('names the agent of a running step, and what it is doing', async () => {
     const repo = project();
     const run = await startRun(repo, ['a']);

@@ -1,9 +1,9 @@
 import { createReadStream, statSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { outputText } from '../../report/digest.ts';
+import type { LogEntry } from '../../report/log-entries.ts';
 import { oneLine } from '../../text/format.ts';
 import { outlet } from '../view/outlet.ts';
-import type { LogEntry } from '../../report/log-entries.ts';
 
 const LONGEST_LINE = 1 << 16;
 

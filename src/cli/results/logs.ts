@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { allSteps } from '../../report/digest.ts';
 import type { Status } from '../../report/document.ts';
+import { logEntries, type LogEntry } from '../../report/log-entries.ts';
 import { asideOf, explain, statusWord } from '../../report/words.ts';
 import { Refusal, suggest } from '../../text/refusal.ts';
 import { printJson, say } from '../output.ts';
-import { logEntries, type LogEntry } from '../../report/log-entries.ts';
 import { LogPrinter } from './log-printer.ts';
 import { openRun, type OpenRun } from './open-run.ts';
 import { endWithStdout, reportsOf } from './reader.ts';

@@ -2,8 +2,8 @@
 import { align, clip, widthOf, wrap } from '../../report/columns.ts';
 import { standstill } from '../../report/digest.ts';
 import type { Status, StepReport } from '../../report/document.ts';
-import type { Look } from '../../report/terminal.ts';
-import { dollars, MARKS } from '../../report/words.ts';
+import type { Look } from '../../report/look.ts';
+import { actionOf, countsOf, dollars, MARKS } from '../../report/words.ts';
 import { formatDuration, oneLine } from '../../text/format.ts';
 
 export interface Moment {
@@ -64,9 +64,9 @@ function clock({ startedAt, ms, usualMs }: StepReport, now: number): string {
   return usualMs === undefined ? elapsed : `${elapsed}/~${formatDuration(usualMs)}`;
 }
 
-function action({ activity }: StepReport, now: number): string {
-  const left = activity?.until && `${wholeSeconds(Date.parse(activity.until) - now)} left:`;
-  return oneLine([left, activity?.action].filter(Boolean).join(' '));
+function action(step: StepReport, now: number): string {
+  const until = step.activity?.until;
+  return [until && `${wholeSeconds(Date.parse(until) - now)} left:`, actionOf(step)].filter(Boolean).join(' ');
 }
 
 /** A clock that changes once a second is easier to read, and saves redrawing. */
@@ -76,18 +76,17 @@ function wholeSeconds(ms: number): string {
 }
 
 function progressBar({ steps, ms }: Moment, { paint, columns }: Look): string {
-  const having = (status: Status) => steps.filter((step) => step.status === status).length;
-  const done = steps.filter((step) => !UNFINISHED.includes(step.status)).length;
+  const counts = countsOf(steps);
+  const done = UNFINISHED.reduce((rest, status) => rest - (counts[status] ?? 0), steps.length);
   const costs = steps.flatMap((step) => step.cost ?? []);
   const parts = [
     `${done}/${steps.length}`,
-    ...(['failed', 'held', 'unverified'] as const).map((status) => having(status) > 0 && `${having(status)} ${status}`),
+    ...(['failed', 'held', 'unverified'] as const).map((status) => counts[status] && `${counts[status]} ${status}`),
     wholeSeconds(ms),
     costs.length > 0 && dollars(costs.reduce((sum, cost) => sum + cost)),
   ];
   const cells = Math.floor(Math.min(30, columns / 4));
   const filled = Math.floor((cells * done) / Math.max(1, steps.length));
-  const bar =
-    paint(having('failed') > 0 ? 'red' : 'green', '━'.repeat(filled)) + paint('dim', '─'.repeat(cells - filled));
+  const bar = paint(counts.failed ? 'red' : 'green', '━'.repeat(filled)) + paint('dim', '─'.repeat(cells - filled));
   return `${bar} ${clip(parts.filter(Boolean).join(' · '), columns - cells - 1)}`;
 }

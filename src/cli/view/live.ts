@@ -1,13 +1,13 @@
 import type { Observer } from '../../engine/observer.ts';
 import { wrap } from '../../report/columns.ts';
-import { allSteps, failuresOf } from '../../report/digest.ts';
+import { allSteps, failuresOf, hasUnreadTests } from '../../report/digest.ts';
 import type { StepReport } from '../../report/document.ts';
 import { diff, failure, indent } from '../../report/terminal.ts';
 import { printable } from '../../text/format.ts';
+import { changeLine, isReused, whyOf } from './change.ts';
 import type { Decisions } from './decisions.ts';
 import { frame } from './frame.ts';
 import type { Outlet } from './outlet.ts';
-import { changeLine, whyOf } from './plain.ts';
 import { Prompt } from './prompt.ts';
 import { openScreen } from './screen.ts';
 
@@ -20,18 +20,16 @@ const FAILURE_LINES = 8;
 export function liveProgress(out: Outlet, decisions: Decisions | undefined): Observer {
   const screen = openScreen(out);
   const steps = new Map<string, StepReport>();
-  /** Told as they are at the next frame, by when a step's time and grade have usually followed its status. */
-  const finished = new Set<string>();
+  /** What each was before. They are told at the next frame, by when a step's time has usually followed its status. */
+  const finished = new Map<string, StepReport | undefined>();
   const answers: string[] = [];
   const prompt = decisions && new Prompt(decisions, (line) => answers.push(line));
-  let mayHaveQuestions = true;
   let drawn = false;
   let zero = Date.now();
   let timer: NodeJS.Timeout | undefined;
 
   function draw() {
-    if (mayHaveQuestions || prompt?.active) prompt?.refresh();
-    mayHaveQuestions = false;
+    prompt?.refresh();
     const now = Date.now();
     const asking = prompt?.lines(out) ?? [];
     // Half the screen at most, so that the frame stays on it when a resize wraps its lines.
@@ -42,14 +40,17 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
   }
 
   function takeNews(): string[] {
-    const lines = [...answers.splice(0), ...[...finished].flatMap((id) => finishedLines(steps.get(id)!))];
+    const lines = [
+      ...answers.splice(0),
+      ...[...finished].flatMap(([id, before]) => finishedLines(steps.get(id)!, before)),
+    ];
     finished.clear();
     return lines;
   }
 
-  function finishedLines(step: StepReport): string[] {
+  function finishedLines(step: StepReport, before: StepReport | undefined): string[] {
     return [
-      changeLine(step, out.paint),
+      changeLine(step, before, out.paint),
       ...indent(wrap(whyOf(step), out.columns - 2)),
       ...indent(failuresOf(step).flatMap((check) => failure(check, out.paint, FAILURE_LINES))),
       // Nobody should be asked to approve changed tests without seeing them.
@@ -60,7 +61,11 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
   return {
     begin(report) {
       zero = Date.now() - report.ms;
-      for (const step of allSteps(report)) steps.set(step.id, step);
+      for (const step of allSteps(report)) {
+        steps.set(step.id, step);
+        // Its question may be waiting from before this view began.
+        if (prompt && hasUnreadTests(step)) finished.set(step.id, step);
+      }
       timer ??= setInterval(draw, FRAME_MS).unref();
     },
     step(step) {
@@ -68,11 +73,10 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
       const changed = before?.status !== step.status;
       const startedAt = step.startedAt ?? ((!changed && before.startedAt) || new Date().toISOString());
       steps.set(step.id, { ...step, startedAt });
-      mayHaveQuestions ||= step.status === 'held' || step.status === 'unverified';
-      // A step is graded after it has landed. The summary has the grade, so that gets no second line.
+      // The summary has the grade of a step that has landed, so that gets no second line.
       const isGrading = before?.status === 'passed' && step.status === 'proven';
       if (step.status === 'running' || step.status === 'pending') finished.delete(step.id);
-      else if (changed && !isGrading) finished.add(step.id);
+      else if (changed && !isGrading && !isReused(step)) finished.set(step.id, before);
     },
     note(text) {
       screen.draw([...(drawn ? takeNews() : []), printable(text)], []);

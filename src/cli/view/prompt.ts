@@ -1,7 +1,7 @@
-import { howToDecide } from '../../report/words.ts';
 import type { Key } from 'node:readline';
-import { clip, wrap } from '../../report/columns.ts';
-import type { Look } from '../../report/terminal.ts';
+import { clip, widthOf, wrap } from '../../report/columns.ts';
+import type { Look } from '../../report/look.ts';
+import { howToDecide } from '../../report/words.ts';
 import { oneLine, printable } from '../../text/format.ts';
 import { messageOf } from '../../text/refusal.ts';
 import type { Decision, Decisions } from './decisions.ts';
@@ -27,16 +27,12 @@ export class Prompt {
     process.on('SIGCONT', this.#retake);
   }
 
-  get active(): boolean {
-    return this.#current !== undefined;
-  }
-
   refresh(): void {
     this.#waiting = this.#decisions.pending();
     if (this.#waiting.some(({ id }) => id === this.#current?.id)) return;
-    const wasActive = this.active;
+    const wasAsking = this.#current !== undefined;
     this.#ask(this.#waiting[0]);
-    if (this.active !== wasActive) this.#takeKeys();
+    if (wasAsking !== (this.#current !== undefined)) this.#takeKeys();
   }
 
   /** Called once for each frame that is drawn. */
@@ -53,14 +49,7 @@ export class Prompt {
     return [
       ...asking,
       ...decision.options.map((option, index) => clip(`  ${index + 1}) ${oneLine(option)}`, columns)),
-      this.#typed
-        ? `> ${clip(
-            Array.from(this.#typed)
-              .slice(4 - columns)
-              .join(''),
-            columns - 3,
-          )}_`
-        : `> ${paint('dim', clip(help, columns - 2))}`,
+      `> ${this.#typed ? `${endOf(this.#typed, columns - 3)}_` : paint('dim', clip(help, columns - 2))}`,
     ];
   }
 
@@ -107,4 +96,11 @@ export class Prompt {
       (error: unknown) => this.#tell(oneLine(`error: ${messageOf(error)}`)),
     );
   }
+}
+
+/** As much of the end of `text` as fits, since that is where the typing goes on. */
+function endOf(text: string, most: number): string {
+  const characters = Array.from(text).slice(-most);
+  while (characters.length > 0 && widthOf(characters.join('')) > most) characters.shift();
+  return characters.join('');
 }

@@ -1,0 +1,37 @@
+// How both views tell that a step has changed.
+import { CLOSING, type StepReport } from '../../report/document.ts';
+import { badge, type Paint } from '../../report/look.ts';
+import { actionOf, dollars, isPass, MARKS, remarks, timeOf } from '../../report/words.ts';
+import { oneLine } from '../../text/format.ts';
+
+const LONGEST_STATUS = 'unreachable'.length;
+
+/** A reused result is no progress, and the summary has its row. */
+export function isReused(step: StepReport): boolean {
+  return step.cached && isPass(step);
+}
+
+export function changeLine(step: StepReport, before: StepReport | undefined, paint: Paint): string {
+  // A step is graded after it has landed, and "passed" would say that it had been found to prove nothing.
+  const landed = step.status === 'passed' && step.commit && !before?.commit && !step.approved && step.id !== CLOSING;
+  const status = landed ? paint('green', `${MARKS.passed} landed`) : badge(step.status, 'running', paint);
+  const facts = oneLine(factsOf(step).filter(Boolean).join(', '));
+  const gap = ' '.repeat(LONGEST_STATUS - step.status.length);
+  return `${status}${gap}  ${oneLine(step.id)}${facts && `  ${paint('dim', facts)}`}`;
+}
+
+function factsOf(step: StepReport) {
+  if (step.status !== 'running') return [step.ms > 0 && timeOf(step), dollars(step.cost), ...remarks(step)];
+  const phase = step.activity?.phase;
+  return [
+    phase === 'waiting' ? `waiting ${actionOf(step)}`.trimEnd() : phase,
+    step.agent,
+    step.attempts > 1 && `attempt ${step.attempts}`,
+    step.host && `on ${step.host}`,
+  ];
+}
+
+/** Why a step did not pass. A pass needs no words. */
+export function whyOf(step: StepReport): string {
+  return step.status === 'running' || isPass(step) ? '' : oneLine(step.detail ?? '');
+}

@@ -1,0 +1,17 @@
+import type { RunRecord } from '../record/record.ts';
+import { deriveReport } from './derive.ts';
+import type { Report } from './document.ts';
+import { countsOf, verdict, type Counts } from './words.ts';
+
+/** A run's row in a list of runs. */
+export interface RunSummary extends Omit<Report, 'version' | 'steps' | 'closing'> {
+  summary: string;
+  /** How many steps have each status. */
+  counts: Counts;
+}
+
+export function summariseRun(record: RunRecord, id: string): RunSummary {
+  const report = deriveReport(record, id);
+  const { version: _version, steps, closing: _closing, ...rest } = report;
+  return { ...rest, summary: verdict(report), counts: countsOf(steps) };
+}
