@@ -6,6 +6,7 @@ import type { Finding } from '../gates/doctor/findings.ts';
 import type { Observation, TimedRun } from '../record/ledger.ts';
 import type { Entry } from '../record/trail.ts';
 import type { Evidence, Report, Status } from '../report/document.ts';
+import type { RunSummary } from '../report/summary.ts';
 import type { Span } from '../report/timeline.ts';
 
 /** What the page is born with: a board to talk to, or the one run that a saved file shows. */
@@ -25,11 +26,6 @@ export interface RunView {
 export interface RunsView {
   total: number;
   runs: RunSummary[];
-}
-
-export interface RunSummary extends Omit<Report, 'steps' | 'closing'> {
-  verdict: string;
-  statuses: Status[];
 }
 
 export interface StepView {
@@ -99,7 +95,7 @@ export interface RunInbox extends Result<'inbox'> {
 
 export interface GatesView {
   tiers: { name: string; budget: Budget | null; runs: TimedRun[] }[];
-  gates: { id: string; history: Observation[]; findings: Finding[] }[];
+  gates: { id: string; history: Omit<Observation, 'tree'>[]; findings: Finding[] }[];
   /** The newest `check` that had a matrix in it. */
   matrix: Report | null;
 }

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { markAbandoned } from '../engine/open-record.ts';
 import type { RunRecord } from '../record/record.ts';
+import { revisionOf } from '../report/revision.ts';
 
 const POLL_MS = 250;
 /** While a run is live, its clocks and logs move without a write to the record. */
 const TICK_MS = 1000;
 
-/** Yields at once, and then whenever there may be something new to show. SQLite cannot tell us of a write. */
+/** Yields at once, and then whenever there may be something new to show. */
 export async function* pulse(record: RunRecord, isOver: () => boolean): AsyncGenerator<void> {
   let [seen, at] = ['', 0];
   for (; !isOver(); await sleep(POLL_MS)) {
     markAbandoned(record);
-    // The first counts other processes' writes, and the second our own.
-    const version = JSON.stringify(record.store.get('SELECT data_version, total_changes() FROM pragma_data_version'));
-    if (version === seen && (performance.now() - at < TICK_MS || record.runs.unended().length === 0)) continue;
-    [seen, at] = [version, performance.now()];
+    const revision = revisionOf(record);
+    if (revision === seen && (performance.now() - at < TICK_MS || record.runs.unended().length === 0)) continue;
+    [seen, at] = [revision, performance.now()];
     yield;
   }
 }

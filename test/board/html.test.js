@@ -49,8 +49,9 @@ test('a recorded run has its phases, and none of its prompts or transcripts', as
   expect(await page.content()).not.toContain('Private');
 });
 
-test('a matrix is a table of targets by gates', async (context) => {
+test('a failed gate says why it matters, and a matrix is a table of targets by gates', async (context) => {
   const page = await visit(context, await saved(lab()));
+  expect(await textOf(region(page, 'Needs you'))).toContain('Why it matters: A board was bricked.');
   expect(await textOf(page.getByRole('row', { name: /^feather/ }))).toBe('feather ✗ failed 1.2s - skipped 1.2s');
 });
 
@@ -111,4 +112,16 @@ test('500 steps can be seen, filtered and walked with the keyboard, on a phone t
   for (const key of ['End', 'ArrowUp', 'Enter']) await page.keyboard.press(key);
   await page.locator('.crumbs').waitFor();
   expect(await page.locator('h1').innerText()).toBe('s498');
+});
+
+test('a table of 1,000 gates comes in two parts, and its filter looks through both', async (context) => {
+  const steps = Array.from({ length: 1000 }, (_, at) => step(`g${at}`, 'passed'));
+  const page = await visit(context, await saved(report({ steps })));
+  const rows = page.locator('#steps tbody tr');
+  expect(await rows.count()).toBe(600);
+  await page.getByLabel('Filter').fill('g999');
+  expect(await textOf(page.locator('#steps tbody'))).toBe('✓ passed g999 0ms');
+  await page.getByLabel('Filter').fill('');
+  await page.getByText('Show more (400 left)').click();
+  expect(await rows.count()).toBe(1000);
 });

@@ -101,7 +101,7 @@ test('a run whose process is killed is not served as running', async () => {
   expect((await board.get('runs')).runs).toMatchObject([{ outcome: 'running' }]);
   check.child.kill('SIGKILL');
   await once(check.child, 'exit');
-  expect((await board.get('runs')).runs).toMatchObject([{ outcome: 'abandoned', statuses: ['interrupted'] }]);
+  expect((await board.get('runs')).runs).toMatchObject([{ outcome: 'abandoned', counts: { interrupted: 1 } }]);
 });
 
 test("a step that did not land is compared with the tip that it was built on, not with others' work", async () => {

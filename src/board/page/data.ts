@@ -69,6 +69,7 @@ export function useData<T>(url: string | undefined, live = true): Loaded<T> {
       busy = true;
       while (stale && !gone) {
         stale = false;
+        const start = performance.now();
         try {
           const text = await request(url);
           if (!gone && text !== last) setState({ url, data: JSON.parse(text) as T });
@@ -77,7 +78,9 @@ export function useData<T>(url: string | undefined, live = true): Loaded<T> {
           last = '';
           if (!gone) setState((old) => ({ ...(old.url === url && old), url, error: messageOf(error) }));
         }
-        await new Promise((rested) => setTimeout(rested, last.length / CHARACTERS_A_MS));
+        // Resting as long as the answer took leaves the server free for other views.
+        const rest = Math.max(performance.now() - start, last.length / CHARACTERS_A_MS);
+        await new Promise((rested) => setTimeout(rested, rest));
       }
       busy = false;
     };

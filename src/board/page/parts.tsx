@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Outcome, Status } from '../../report/document.ts';
-import { MARKS, OUTCOMES, statusWord } from '../../report/words.ts';
+import { MARKS, OUTCOMES, statusWord, type Counts } from '../../report/words.ts';
 import { printable } from '../../text/format.ts';
 import type { Loaded } from './data.ts';
 
@@ -65,8 +65,8 @@ export function Bar({ shares }: { shares: [look: string, amount: number][] }) {
   );
 }
 
-export function StatusBar({ statuses }: { statuses: Status[] }) {
-  return <Bar shares={STATUSES.map((status) => [status, statuses.filter((each) => each === status).length])} />;
+export function StatusBar({ counts }: { counts: Counts }) {
+  return <Bar shares={STATUSES.map((status) => [status, counts[status] ?? 0])} />;
 }
 
 /** A sentence from a plan, an agent or proofrun. Code spans are the only markup that it gets. */
@@ -99,18 +99,18 @@ export function Fold(props: { summary: ComponentChildren; open?: boolean; childr
 }
 
 /** The first `step` items, and a button for as many more. */
-export function Some({ items, step }: { items: ComponentChildren[]; step: number }) {
+export function useSome<Item>(items: Item[], step: number): [shown: Item[], more: ComponentChildren] {
   const [most, setMost] = useState(step);
-  return (
-    <>
-      {items.slice(0, most)}
-      {items.length > most && (
-        <button class="more" onClick={() => setMost(most + step)}>
-          Show more ({items.length - most} left)
-        </button>
-      )}
-    </>
+  const more = items.length > most && (
+    <button class="more" onClick={() => setMost(most + step)}>
+      Show more ({items.length - most} left)
+    </button>
   );
+  return [items.slice(0, most), more];
+}
+
+export function Some({ items, step }: { items: ComponentChildren[]; step: number }) {
+  return <>{useSome(items, step)}</>;
 }
 
 export function Await<T>({ loaded, children }: { loaded: Loaded<T>; children: (data: T) => ComponentChildren }) {

@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
+import type { RunSummary } from '../../report/summary.ts';
 import { dollars } from '../../report/words.ts';
 import { formatDuration, oneLine } from '../../text/format.ts';
-import type { RunSummary, RunsView } from '../model.ts';
+import type { RunsView } from '../model.ts';
 import { address, useData } from './data.ts';
 import { Await, Empty, OutcomeBadge, Prose, StatusBar, When } from './parts.tsx';
 import { href, useTitle } from './route.ts';
@@ -49,7 +50,7 @@ export function Runs() {
 const NONE_YET = 'This repository has no runs yet. Start one with `proofrun check` or `proofrun run PLAN.md`.';
 
 function Row({ run }: { run: RunSummary }) {
-  const qualifiers = [run.caveat, ...run.banner, run.scope !== null && `Only ${run.scope}`].filter(Boolean);
+  const qualifiers = [run.caveat, ...run.banner, run.scope !== null && `Scope: ${run.scope}`].filter(Boolean);
   return (
     <a class="run-row" href={href('runs', run.run)}>
       <OutcomeBadge outcome={run.outcome} />
@@ -68,8 +69,8 @@ function Row({ run }: { run: RunSummary }) {
         </small>
       </span>
       <span class="tally">
-        <StatusBar statuses={run.statuses} />
-        <small>{run.verdict}</small>
+        <StatusBar counts={run.counts} />
+        <small>{run.summary}</small>
       </span>
       <span class="figures">
         {[formatDuration(run.ms), dollars(run.cost)].filter(Boolean).join(' · ')}

@@ -14,13 +14,10 @@ export function gatesView(record: RunRecord, root: string): GatesView {
   const config = loadConfig(root);
   const ledger = new Ledger(record.store);
   const gates = expandGates(config);
-  const timed = (covered: Gate[]) =>
-    ledger
-      .runsCovering(
-        covered.map(({ id }) => id),
-        MOST_RUNS,
-      )
-      .reverse();
+  const timed = (covered: Gate[]) => {
+    const ids = covered.map(({ id }) => id);
+    return ledger.runsCovering(ids, MOST_RUNS).reverse();
+  };
   const tiers = Object.keys(config.tiers).map((tier) => ({
     name: tier,
     budget: budgetOf(tier, config, ledger),
@@ -30,10 +27,14 @@ export function gatesView(record: RunRecord, root: string): GatesView {
     tiers: tiers.length > 0 ? tiers : [{ name: 'All gates', budget: null, runs: timed(gates) }],
     gates: gates.map((gate) => ({
       id: gate.id,
-      history: ledger.observations(gate.id, gate.run, MOST_RUNS).reverse(),
+      history: ledger
+        .observations(gate.id, gate.run, MOST_RUNS)
+        .map(({ status, ms }) => ({ status, ms }))
+        .reverse(),
       findings: findingsOn(gate, ledger),
     })),
-    matrix: newestMatrix(record),
+    // Where no run has a matrix, the search for one reads every step that was ever recorded.
+    matrix: gates.some(({ target }) => target !== undefined) ? newestMatrix(record) : null,
   };
 }
 

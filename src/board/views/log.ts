@@ -24,12 +24,6 @@ export async function logWindow(file: string, offset: number | undefined): Promi
 /** The start of the next line, or in a very long one, of the next character. */
 function edge(bytes: Buffer, from: number): number {
   const near = bytes.subarray(from, from + SLACK);
-  return (
-    from +
-    (near.indexOf('\n') + 1 ||
-      Math.max(
-        0,
-        near.findIndex((byte) => byte >> 6 !== 0b10),
-      ))
-  );
+  const character = near.findIndex((byte) => byte >> 6 !== 0b10);
+  return from + (near.indexOf('\n') + 1 || Math.max(0, character));
 }

@@ -1,7 +1,7 @@
 import type { RunRecord } from '../../record/record.ts';
 import { deriveReport } from '../../report/derive.ts';
+import { summariseRun } from '../../report/summary.ts';
 import { spansOf } from '../../report/timeline.ts';
-import { verdict } from '../../report/words.ts';
 import type { RunsView, RunView } from '../model.ts';
 
 export function runView(record: RunRecord, id: string): RunView {
@@ -10,10 +10,6 @@ export function runView(record: RunRecord, id: string): RunView {
 }
 
 export function runsView(record: RunRecord, filter: Parameters<RunRecord['runs']['list']>[0]): RunsView {
-  const runs = record.runs.list(filter).map(({ id }) => {
-    const report = deriveReport(record, id);
-    const { steps, closing: _closing, ...rest } = report;
-    return { ...rest, verdict: verdict(report), statuses: steps.map(({ status }) => status) };
-  });
+  const runs = record.runs.list(filter).map(({ id }) => summariseRun(record, id));
   return { total: record.runs.count(), runs };
 }

@@ -2,11 +2,13 @@ import type { Finding } from '../../../gates/doctor/findings.ts';
 import { count, formatDuration, oneLine } from '../../../text/format.ts';
 import type { GatesView } from '../../model.ts';
 import { address, useData } from '../data.ts';
-import { Await, Empty, Prose, Section, When } from '../parts.tsx';
+import { Await, Empty, Prose, Section, Some, useSome, When } from '../parts.tsx';
 import { href, useTitle } from '../route.ts';
 import { Preamble } from '../run/run.tsx';
 import { Matrices } from '../run/steps.tsx';
 import { TierChart } from './chart.tsx';
+
+const GATES_AT_ONCE = 100;
 
 const TONES: Record<Finding['kind'], string> = {
   flaky: 'failed',
@@ -41,11 +43,15 @@ export function Gates() {
 function Measurements({ tiers, gates, matrix }: GatesView) {
   // That a gate has never failed is a hint, and no cause for alarm.
   const alarms = gates.flatMap(({ findings }) => findings).filter(({ kind }) => kind !== 'never-failed');
+  const [shown, more] = useSome(gates, GATES_AT_ONCE);
   return (
     <>
-      {alarms.map(({ kind, message }) => (
-        <p class={`notice ${TONES[kind]}`}>{oneLine(message)}</p>
-      ))}
+      <Some
+        items={alarms.map(({ kind, message }) => (
+          <p class={`notice ${TONES[kind]}`}>{oneLine(message)}</p>
+        ))}
+        step={10}
+      />
       <Section title="Time per run">
         <div class="charts">
           {tiers.map((tier) => (
@@ -55,9 +61,10 @@ function Measurements({ tiers, gates, matrix }: GatesView) {
       </Section>
       <Section title="Each gate" aside={<span class="quiet">Its last real runs, oldest first. Taller is slower.</span>}>
         <div class="card">
-          {gates.map((gate) => (
+          {shown.map((gate) => (
             <History key={gate.id} {...gate} />
           ))}
+          {more}
         </div>
       </Section>
       {matrix && (

@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { allSteps, legend, spending, standstill } from '../../../report/digest.ts';
 import type { Report, StepReport } from '../../../report/document.ts';
 import { idleness, type Lane } from '../../../report/timeline.ts';
-import { dollars, explain, isPass, REASONS, statusWord } from '../../../report/words.ts';
+import { actionOf, countsOf, dollars, explain, isPass, REASONS, statusWord } from '../../../report/words.ts';
 import { count, formatDuration, oneLine } from '../../../text/format.ts';
 import type { RunInbox } from '../../model.ts';
 import { unreadIn } from '../inbox/inbox.tsx';
@@ -55,7 +55,10 @@ const WITH_NO_STEP = {
 function NeedsAnswer({ report, inbox }: { report: Report; inbox: RunInbox | undefined }) {
   const needs = needsOf(report, inbox);
   const unread = inbox ? unreadIn(inbox).length : 0;
-  const amounts = [needs.length > 0 && count(needs.length, 'step'), unread > 0 && count(unread, 'message')];
+  const amounts = [
+    needs.length > 0 && count(needs.length, report.kind === 'check' ? 'gate' : 'step'),
+    unread > 0 && count(unread, 'message'),
+  ];
   const [headline, why] = WITH_NO_STEP[report.outcome];
   const isCalm = report.outcome === 'passed' || report.outcome === 'running';
   const tone = needs[0] ? (isPass(needs[0]) ? 'unverified' : needs[0].status) : isCalm ? '' : 'interrupted';
@@ -76,9 +79,7 @@ function NeedsAnswer({ report, inbox }: { report: Report; inbox: RunInbox | unde
               <a href={stepHref(report.run, step.id)}>{oneLine(step.id)}</a>{' '}
               <Prose
                 text={
-                  needs.length > 0
-                    ? needOf(step)
-                    : [step.activity?.phase, step.activity?.action].filter(Boolean).join(': ')
+                  needs.length > 0 ? needOf(step) : [step.activity?.phase, actionOf(step)].filter(Boolean).join(': ')
                 }
               />
             </span>
@@ -114,7 +115,7 @@ function TrustAnswer({ report }: { report: Report }) {
   );
   return (
     <Answer question="What you can trust" to={href('runs', report.run, 'steps')} headline={headline}>
-      <StatusBar statuses={steps.map(({ status }) => status)} />
+      <StatusBar counts={countsOf(steps)} />
       <ul class="tallies">
         {STATUSES.map((status) => {
           const matching = steps.filter((step) => step.status === status);

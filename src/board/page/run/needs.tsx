@@ -1,6 +1,6 @@
-import { allSteps, failuresOf, needingPerson, outputText } from '../../../report/digest.ts';
+import { accountOf, allSteps, failuresOf, needingPerson, outputText } from '../../../report/digest.ts';
 import type { Evidence, Report, StepReport } from '../../../report/document.ts';
-import { ending, explain } from '../../../report/words.ts';
+import { ending } from '../../../report/words.ts';
 import { oneLine } from '../../../text/format.ts';
 import type { RunInbox } from '../../model.ts';
 import { Decision } from '../inbox/decision.tsx';
@@ -11,7 +11,8 @@ import { Patch } from '../step/patch.tsx';
 /** An agent can ask a question while its step still runs, which only the inbox knows. */
 export function needsOf(report: Report, inbox: RunInbox | undefined): StepReport[] {
   const asking = new Set(inbox?.decisions.map(({ step }) => step));
-  return [...new Set([...allSteps(report).filter(({ id }) => asking.has(id)), ...needingPerson(report)])];
+  const running = allSteps(report).filter(({ id, status }) => status === 'running' && asking.has(id));
+  return [...new Set([...running, ...needingPerson(report)])];
 }
 
 export function Needs({ report, inbox }: { report: Report; inbox: RunInbox | undefined }) {
@@ -22,7 +23,7 @@ export function Needs({ report, inbox }: { report: Report; inbox: RunInbox | und
         <a href={stepHref(report.run, step.id)}>{oneLine(step.id)}</a>
         <span class="quiet clipped">{step.title !== step.id && <Prose text={step.title} />}</span>
       </header>
-      <Matter step={step} inbox={inbox} />
+      <Matter step={step} sentences={accountOf(step)} inbox={inbox} />
       <Some
         items={failuresOf(step).map((check) => (
           <Failure check={check} />
@@ -58,15 +59,19 @@ function Failure({ check }: { check: Evidence }) {
 }
 
 /** Why a step has its status, the tests that it changed, and any decision about it. */
-export function Matter({ step, inbox }: { step: StepReport; inbox: RunInbox | undefined }) {
+export function Matter(props: { step: StepReport; sentences: string[]; inbox: RunInbox | undefined }) {
+  const { step, sentences, inbox } = props;
   const decisions = inbox?.decisions.filter((decision) => decision.step === step.id) ?? [];
-  const why = explain(step);
+  const isAsked = (sentence: string) => decisions.some(({ question }) => oneLine(question).includes(sentence));
   return (
     <>
-      {why && !decisions.some(({ question }) => oneLine(question).includes(why)) && (
-        <p>
-          <Prose text={why} />
-        </p>
+      {sentences.map(
+        (sentence) =>
+          !isAsked(sentence) && (
+            <p>
+              <Prose text={sentence} />
+            </p>
+          ),
       )}
       {step.testDiff && !decisions.some(({ testDiff }) => testDiff) && <Patch text={step.testDiff} named />}
       {decisions.map((decision) => (

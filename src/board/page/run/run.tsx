@@ -45,10 +45,10 @@ export function Run(props: { view: RunView; section: string | undefined; inbox: 
       <Preamble report={report} />
       <Answers report={report} lanes={lanes} inbox={inbox} />
       <Needs report={report} inbox={inbox} />
+      <Next report={report} />
       <Graph report={report} lanes={lanes} />
       <Timeline report={report} lanes={lanes} />
       <Steps report={report} />
-      <Next report={report} />
     </>
   );
 }

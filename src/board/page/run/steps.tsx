@@ -2,12 +2,13 @@ import { useState } from 'preact/hooks';
 import { allSteps } from '../../../report/digest.ts';
 import type { Report, StepReport } from '../../../report/document.ts';
 import { matrices } from '../../../report/matrix.ts';
-import { dollars, remarks, statusWord, timeOf } from '../../../report/words.ts';
+import { actionOf, dollars, remarks, statusWord, timeOf } from '../../../report/words.ts';
 import { formatDuration, oneLine } from '../../../text/format.ts';
-import { Badge, Empty, Prose, Section } from '../parts.tsx';
+import { Badge, Empty, Prose, Section, useSome } from '../parts.tsx';
 import { stepHref } from '../route.ts';
 
 const FILTER_FROM = 12;
+const ROWS_AT_ONCE = 600;
 
 export function Steps({ report }: { report: Report }) {
   const [filter, setFilter] = useState('');
@@ -17,7 +18,7 @@ export function Steps({ report }: { report: Report }) {
       .join('\n')
       .toLowerCase()
       .includes(filter.trim().toLowerCase());
-  const rows = all.filter(matches);
+  const [rows, more] = useSome(all.filter(matches), ROWS_AT_ONCE);
   const [hasAgents, hasCosts] = [all.some(({ agent }) => agent), all.some(({ cost }) => cost !== null)];
   const search = all.length >= FILTER_FROM && (
     <input
@@ -54,7 +55,7 @@ export function Steps({ report }: { report: Report }) {
                       {remarks(step).map((remark) => (
                         <span class="tag">{remark}</span>
                       ))}
-                      {step.activity?.action && <small class="action">{oneLine(step.activity.action)}</small>}
+                      {step.activity?.action && <small class="action">{actionOf(step)}</small>}
                     </td>
                     {hasAgents && <td class="optional quiet">{oneLine(step.agent ?? '')}</td>}
                     <td class="figure">{timeOf(step)}</td>
@@ -63,6 +64,7 @@ export function Steps({ report }: { report: Report }) {
                 ))}
               </tbody>
             </table>
+            {more}
             {rows.length === 0 && <Empty>{filter ? 'Nothing matches.' : 'There are none.'}</Empty>}
           </div>
         )}

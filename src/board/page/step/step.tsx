@@ -1,4 +1,4 @@
-import { allSteps, legend } from '../../../report/digest.ts';
+import { accountOf, allSteps, legend } from '../../../report/digest.ts';
 import type { Report, StepReport } from '../../../report/document.ts';
 import { dollars, explain, heading, remarks, timeOf } from '../../../report/words.ts';
 import { count, oneLine } from '../../../text/format.ts';
@@ -53,12 +53,7 @@ function Summary({ report, step, inbox }: { report: Report; step: StepReport; in
   return (
     <div class={`card need ${step.status}`}>
       {meaning && !explain(step) && <p>{meaning[0]!.toUpperCase() + meaning.slice(1)}</p>}
-      <Matter step={step} inbox={inbox} />
-      {[...(step.why ? [`Why it matters: ${step.why}`] : []), ...(step.notes ?? [])].map((note) => (
-        <p>
-          <Prose text={note} />
-        </p>
-      ))}
+      <Matter step={step} sentences={[...accountOf(step), ...(step.notes ?? [])]} inbox={inbox} />
       <Facts
         facts={[
           ['Now', code(step.activity?.action)],
@@ -68,7 +63,6 @@ function Summary({ report, step, inbox }: { report: Report; step: StepReport; in
           ['Tokens', step.tokens?.toLocaleString()],
           ['After', after.length > 0 && after],
           ['Commit', code(step.commit?.slice(0, 12))],
-          ['Kept at', !step.commit && code(step.ref)],
           ['Tree', code(step.tree?.slice(0, 12))],
         ]}
       />
