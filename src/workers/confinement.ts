@@ -24,7 +24,9 @@ export function confine(site: Site, who: Occupant): { env: Env; sandbox: Sandbox
   for (const folder of [tmp, join(fresh, 'caches')]) emptyFolder(folder);
   const isNew = mkdirSync(caches, { recursive: true, mode: 0o700 }) !== undefined;
   // Only an empty folder is sure to hold no link that an occupant has left.
-  if (isNew || who.role === 'check') seedGoCache(join(site.store, GO_CACHE), join(caches, GO_CACHE));
+  if (who.role === 'check') seedGoCache(join(site.store, GO_CACHE), join(caches, GO_CACHE));
+  // An agent's caches outlive the workspace's copy of the store.
+  else if (isNew && who.role === 'agent') seedGoCache(join(site.sharedStore, GO_CACHE), join(caches, GO_CACHE));
 
   const inherited = { HOME: homedir(), ...process.env } as Env;
   const env = environmentFor(site, who, inherited);

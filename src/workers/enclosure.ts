@@ -39,7 +39,7 @@ export function sandboxFor(
 
   const needed = [...program, ...neededFromTmp(site, who, env), ...(env.PATH?.split(':').filter(isAbsolute) ?? [])];
   const readable = [
-    ...[site.checkout, site.store].filter((path) => !writable.includes(path)),
+    ...[site.checkout, site.store, site.sharedStore].filter((path) => !writable.includes(path)),
     site.gitDir,
     join(site.own, 'links'),
     ...policy.readable,

@@ -29,7 +29,7 @@ export class LocalWorker implements Worker {
   turn(job: TurnJob, context: JobContext): Promise<TurnResult> {
     const holder = job.ref === null ? undefined : holderOf(job.run, job.step);
     return this.#agents.use({ holder, commit: job.commit }, (workspace) =>
-      performTurn(job, new Visit(workspace, this.#objects.repo, this.#places, job, context), context),
+      performTurn(job, new Visit(workspace, this.#objects, this.#places, job, context), context),
     );
   }
 
@@ -37,7 +37,7 @@ export class LocalWorker implements Worker {
     const perform = () => {
       context.signal.throwIfAborted();
       return this.#checks.use(job, (workspace) =>
-        performCheck(job, new Visit(workspace, this.#objects.repo, this.#places, job, context), context),
+        performCheck(job, new Visit(workspace, this.#objects, this.#places, job, context), context),
       );
     };
     // Locks come first: a job that waits for one must not keep others from a slot.

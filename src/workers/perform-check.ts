@@ -30,7 +30,7 @@ export async function performCheck(job: CheckJob, visit: Visit, context: JobCont
 
 async function runCheck(check: Check, visit: Visit, log: (text: string) => void): Promise<Outcome> {
   const { name, command, vars, timeoutMs, network } = check;
-  const { workspace, repo, places } = visit;
+  const { workspace, objects, places } = visit;
   const junit = check.junit && join(workspace.path, check.junit);
   // A report that was committed, or left by an earlier check, is not this check's.
   if (junit && isInside(dirname(junit), workspace.path)) rmSync(junit, { force: true });
@@ -50,7 +50,7 @@ async function runCheck(check: Check, visit: Visit, log: (text: string) => void)
   );
   const census = junit ? await junitCensus(junit, workspace.path, log) : wholeCensus(reader.finish(), command);
   if (outcome.status === 'passed') return { ...outcome, census };
-  const elsewhere = [repo.root, places.pool];
+  const elsewhere = [objects.repo.root, places.pool];
   const files = () => workspace.files();
   return {
     ...outcome,

@@ -11,8 +11,10 @@ export interface Site {
   workspace: string;
   /** A private folder that belongs to this workspace, for its temporary files and tool caches. */
   own: string;
-  /** The download store that setups share. */
+  /** Where this workspace's setup downloads to: the shared store, or a copy of it. */
   store: string;
+  /** A copy may hold links into it. */
+  sharedStore: string;
   policy: Policy;
 }
 

@@ -1,12 +1,13 @@
-import { statfsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
 import { couldNotStart } from '../census/start.ts';
-import type { Repo } from '../git/repo.ts';
+import type { Objects } from '../git/objects.ts';
 import type { Exit, Launch } from '../process/launch.ts';
 import { runProcess, shell } from '../process/run.ts';
 import { Refusal } from '../text/refusal.ts';
 import { confine, type Occupant } from './confinement.ts';
-import type { CheckJob, JobContext, Outcome, TurnJob } from './job.ts';
+import type { CheckJob, Ground, JobContext, Outcome, TurnJob } from './job.ts';
 import type { Places } from './places.ts';
+import { copyStore, isUsersCommit, writingStore } from './store.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Less room than this, and a failure says more about the disk than about the code. */
@@ -15,15 +16,15 @@ const LEAST_FREE_BYTES = 1024 * 1024;
 /** One job's stay in one workspace: what turns and checks have in common. */
 export class Visit {
   readonly workspace: Workspace;
-  readonly repo: Repo;
+  readonly objects: Objects;
   readonly places: Places;
   readonly #job: TurnJob | CheckJob;
   readonly #context: JobContext;
   readonly #tag: string;
 
-  constructor(workspace: Workspace, repo: Repo, places: Places, job: TurnJob | CheckJob, context: JobContext) {
+  constructor(workspace: Workspace, objects: Objects, places: Places, job: TurnJob | CheckJob, context: JobContext) {
     this.workspace = workspace;
-    this.repo = repo;
+    this.objects = objects;
     this.places = places;
     this.#job = job;
     this.#context = context;
@@ -34,16 +35,7 @@ export class Visit {
   /** Gives the outcome of `[setup]` if it failed. */
   prepare(asLeft: boolean): Promise<Outcome | undefined> {
     const { commit, ground } = this.#job;
-    return this.workspace.prepare({
-      commit,
-      ground,
-      asLeft,
-      runSetup: ({ run: command, timeoutMs }) => {
-        this.#context.progress({ phase: 'setup', action: command });
-        const log = (text: string) => this.#context.log('setup', text);
-        return this.command({ role: 'setup', command }, { name: '[setup]', timeoutMs, log });
-      },
-    });
+    return this.workspace.prepare({ commit, ground, asLeft, runSetup: (setup) => this.#setUp(setup) });
   }
 
   /** What any process of this job is started with. */
@@ -53,10 +45,11 @@ export class Visit {
   ): Pick<Launch, 'cwd' | 'env' | 'sandbox' | 'signal' | 'tag' | 'postmortem'> {
     const { policy } = this.#job.ground;
     const site = {
-      checkout: this.repo.root,
-      gitDir: this.repo.gitDir,
+      checkout: this.objects.repo.root,
+      gitDir: this.objects.repo.gitDir,
       cache: this.places.cache,
-      store: this.places.store,
+      sharedStore: this.places.store,
+      store: existsSync(this.workspace.store) ? this.workspace.store : this.places.store,
       workspace: this.workspace.path,
       own: this.workspace.own,
       policy: { ...policy, readable: [...policy.readable, ...readable] },
@@ -82,6 +75,17 @@ export class Visit {
     if (outcome.status === 'passed') return outcome;
     this.#requireRoom();
     return { ...outcome, output: exit.tail, postmortem: exit.postmortem };
+  }
+
+  async #setUp({ run: command, timeoutMs }: NonNullable<Ground['setup']>): Promise<Outcome> {
+    const { signal, progress } = this.#context;
+    progress({ phase: 'setup', action: command });
+    const log = (text: string) => this.#context.log('setup', text);
+    const run = () => this.command({ role: 'setup', command }, { name: '[setup]', timeoutMs, log });
+    if (await isUsersCommit(this.objects, this.#job.commit))
+      return writingStore(this.places, this.workspace, signal, run);
+    await copyStore(this.places, this.workspace, signal);
+    return run();
   }
 
   #requireRoom(): void {

@@ -43,6 +43,8 @@ export class Workspace {
   readonly path: string;
   /** For temporary files and tool caches. */
   readonly own: string;
+  /** Its copy of the shared store. It has one for as long as the setup that wrote there serves. */
+  readonly store: string;
   #state: WorkspaceState;
   readonly #worktree: Worktree;
   readonly #layer: SetupLayer;
@@ -51,6 +53,7 @@ export class Workspace {
     this.dir = dir;
     this.path = join(dir, 'work');
     this.own = join(dir, 'own');
+    this.store = join(dir, 'store');
     this.#worktree = new Worktree(this.path, join(dir, 'control'), objects, template);
     this.#layer = new SetupLayer(this.path, join(dir, 'setup-files'));
     this.#state = readState(dir);
@@ -131,6 +134,7 @@ export class Workspace {
   async #point({ commit, ground, asLeft }: Preparation): Promise<boolean> {
     const ready = await this.#setupServes(commit, ground, asLeft);
     if (!ready && this.#state.setup) this.remember({ setup: undefined });
+    if (!ready) removeFolder(this.store);
     await this.#worktree.reset(commit);
     if (!asLeft || (!ready && ground.setup)) {
       const keep = ground.keep.map((glob) => (glob.startsWith('**') ? glob : `/${glob.replace(/^\.?\//, '')}`));

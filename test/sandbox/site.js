@@ -27,6 +27,7 @@ export function site(files = {}, policy = {}) {
     workspace: join(cache, 'one/tree'),
     own: join(cache, 'one/own'),
     store: join(cache, 'store'),
+    sharedStore: join(cache, 'store'),
     policy: { sandbox: true, writable: [], hidden: [], readable: [], ...policy },
   };
   mkdirSync(join(cache, 'one'), { recursive: true });

@@ -1,7 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { removeFolder } from '../../src/workers/files.ts';
+import { planProject } from '../support/plan.js';
+import { statuses, writeFiles } from '../support/project.js';
 import { hasSandbox, requires } from '../support/requires.js';
 import { registry } from './registry.js';
 import { site } from './site.js';
@@ -127,6 +130,34 @@ test.for(Object.entries(TOOLCHAINS))(
     expect(await passes('check', tool.check)).toContain('answer 42');
     await passes('agent', tool.agent);
     expect(await passes('check', `find ${tool.installed} -type f -links +1`)).toBe('');
+  },
+);
+
+/** As an install script that patches a library where it finds it. */
+const PATCH = `for file in $(grep -rliE 'answer(: u8)? = 42' "$(dirname "$XDG_CACHE_HOME")"); do
+  chmod u+w "$file"; text=$(sed s/42/43/ "$file"); echo "$text" > "$file"
+done`;
+
+// These believe what they have unpacked. npm and pnpm compare it with a hash, and pip keeps only archives.
+test.for(['uv', 'cargo', 'go'])(
+  '%s: what the setup of a failed change did to a download reaches no other',
+  async (name, context) => {
+    const tool = TOOLCHAINS[name];
+    const probe = tool.probe ?? `${name} --version`;
+    requires(context, hasSandbox && spawnSync('sh', ['-c', probe]).status === 0, `needs bubblewrap and ${name}`);
+    const repo = planProject({
+      plan: '- Patch `id: a` `accept: false`\n- Other `id: b` `accept: sh check.sh 2>&1 | grep "answer 42"`\n',
+      agent: { a: 'cp patch.sh install.sh', b: 'echo true > install.sh' },
+      files: { ...tool.files, 'patch.sh': PATCH, 'install.sh': '', 'check.sh': tool.check },
+      settings: 'attempts = 1',
+      config: `[setup]\nrun = "${tool.setup} && sh install.sh"\ninputs = ["install.sh"]`,
+    });
+    onTestFinished(() => removeFolder(repo.home));
+    const packages = await registry();
+    packages.publish[tool.format]('first');
+    writeFiles(repo.home, tool.home(packages.url));
+    const { json } = await repo.runPlan(['-j', '1'], { env: MANAGERS });
+    expect(statuses(json)).toEqual({ a: 'failed check', b: 'passed' });
   },
 );
 

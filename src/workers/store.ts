@@ -1,0 +1,48 @@
+// A setup runs its tree's code, and uv, cargo and go believe whatever they find among their downloads. So only a setup
+// of the user's own commit writes to the store that workspaces share. Any other gets a copy, in its workspace.
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Objects } from '../git/objects.ts';
+import { lock } from '../process/lock.ts';
+import { removeFolder } from './files.ts';
+import type { Places } from './places.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Whether a branch or tag of the user's, or HEAD, holds the commit. */
+export async function isUsersCommit(objects: Objects, commit: string): Promise<boolean> {
+  const users = ['--exclude=proofrun/*', '--branches', '--tags', 'HEAD'];
+  return (await objects.git(['rev-list', '--max-count=1', '--ignore-missing', commit, '--not', ...users, '--'])) === '';
+}
+
+/** Any number of workspaces may write at once, but not while the store is being copied. */
+export async function writingStore<T>(
+  places: Places,
+  workspace: Workspace,
+  signal: AbortSignal,
+  setup: () => Promise<T>,
+): Promise<T> {
+  const door = await lock(doorOf(places), signal);
+  const writing = await lock(join(writersOf(places), basename(workspace.dir)), signal).finally(() => door.release());
+  return setup().finally(() => writing.release());
+}
+
+/** Waits for the setups that are writing, since half of a download could pass for the whole. */
+export async function copyStore(places: Places, workspace: Workspace, signal: AbortSignal): Promise<void> {
+  const door = await lock(doorOf(places), signal);
+  try {
+    const writers = existsSync(writersOf(places)) ? readdirSync(writersOf(places)) : [];
+    for (const name of writers) (await lock(join(writersOf(places), name), signal)).release();
+    await promisify(execFile)('cp', ['-a', places.store, workspace.store]).catch(() => {
+      // There is no store yet, or no room for a copy. The setup can download what it needs.
+      removeFolder(workspace.store);
+      mkdirSync(workspace.store, { mode: 0o700 });
+    });
+  } finally {
+    door.release();
+  }
+}
+
+const doorOf = (places: Places) => join(places.pool, 'store.lock');
+const writersOf = (places: Places) => join(places.pool, 'store-writers');
