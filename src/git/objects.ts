@@ -2,7 +2,7 @@ import type { Change } from '../conventions/change.ts';
 import { fields, git, gitResult, type GitOptions } from './git.ts';
 import { ObjectReader } from './object-reader.ts';
 import type { Repo } from './repo.ts';
-import { editTree, entriesAt } from './trees.ts';
+import { differIn, editTree, entriesAt } from './trees.ts';
 
 export interface Commit {
   id: string;
@@ -104,6 +104,11 @@ export class Objects {
   /** What the tree has at those of the paths that exist. */
   entries(tree: string, paths: string[]): Promise<Map<string, Entry>> {
     return entriesAt(this.#reader, tree, paths);
+  }
+
+  /** Whether a file of this name differs in any folder that both trees have. */
+  differIn(name: string, one: string, other: string): Promise<boolean> {
+    return differIn(this.#reader, name, one, other);
   }
 
   /** Undefined if that is no file. */

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { cpSync, createReadStream, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, createReadStream, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { writeGitFiles } from './clone.ts';
-import { fields, gitResult, type GitOptions } from './git.ts';
+import { AgentClone } from './agent-clone.ts';
+import { fields } from './git.ts';
 import type { Commit } from './objects.ts';
-import { NO_SETTINGS, type Worktree } from './worktree.ts';
+import type { Worktree } from './worktree.ts';
 
 export interface SnapshotRequest {
   /** The commit that the worktree was reset to. */
@@ -27,6 +27,7 @@ export interface Snapshot {
 }
 
 const BYTES = { encoding: 'latin1' } as const;
+const NESTED_REPOSITORY = '160000';
 const text = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 
 /** Commits whatever is in the worktree and keeps it under a ref, with everything that `git add -A` would lose. */
@@ -35,9 +36,15 @@ export async function snapshot(worktree: Worktree, request: SnapshotRequest): Pr
   if (!existsSync(worktree.path)) throw new Error('its workspace was deleted during the turn');
   const notes: string[] = [];
   worktree.forgetCommit();
-  const hasClone = retireClone(worktree, spent);
+  const clone = AgentClone.retire(worktree, spent);
 
   let status = await readStatus(worktree);
+  // Git does not look into a repository that has the name of a file in the index.
+  const opened = status.deleted.filter((path) => existsSync(onDisk(worktree, `${path}/.git`)));
+  if (opened.length > 0) {
+    await updateIndex(worktree, ['--force-remove'], opened);
+    status = await readStatus(worktree);
+  }
   // Git lists a nested repository as a folder, and would store it as an empty link.
   for (let nested; (nested = status.added.filter((path) => path.endsWith('/')).map(text)).length > 0;) {
     for (const folder of nested) {
@@ -47,22 +54,24 @@ export async function snapshot(worktree: Worktree, request: SnapshotRequest): Pr
     status = await readStatus(worktree);
   }
 
-  const ignored = status.ignored.filter((path) => !foreign(text(path).replace(/\/$/, '')));
-  let forced: string[] = [];
+  let [forced, leftOut] = [new Set<string>(), new Set<string>()];
   try {
-    if (hasClone && status.ignored.length > 0) forced = await forceAdded(worktree, spent);
-    if (hasClone) notes.push(...(await keepSideWork(worktree, request)));
+    if (status.ignored.length > 0) forced = new Set(await clone?.forceAdded());
+    if (status.deleted.length > 0) leftOut = new Set(await clone?.leftOut());
+    if (clone) notes.push(...(await clone.keepSideWork(start, ref)));
   } catch {
     notes.push(`The agent's git directory could not be read, and is kept in ${moveTo(spent, join(attic, 'git'))}.`);
   }
 
   const added = [...status.added, ...forced].filter((path) => !foreign(text(path)));
-  await updateIndex(worktree, ['--force-remove'], status.deleted);
+  const deleted = status.deleted.filter((path) => !leftOut.has(path));
+  const ignored = status.ignored.filter((path) => !forced.has(path) && !foreign(text(path).replace(/\/$/, '')));
+  await updateIndex(worktree, ['--force-remove'], deleted);
   await updateIndex(worktree, ['--add', '--remove', '--replace'], [...status.changed, ...added]);
   const commit = await worktree.objects.commit(await worktree.git(['write-tree']), start, message);
   await worktree.objects.setRef(ref, commit.id);
   rmSync(spent, { recursive: true, force: true });
-  return { commit, ignored: ignored.filter((path) => !forced.includes(path)).map(text), notes };
+  return { commit, ignored: ignored.map(text), notes };
 }
 
 type Status = Record<'added' | 'changed' | 'deleted' | 'ignored', string[]>;
@@ -77,7 +86,8 @@ async function readStatus(worktree: Worktree): Promise<Status> {
     }
     const [, how, , , modeBefore, mode, , blob, ...words] = line.split(' ');
     const path = words.join(' ');
-    if (how![1] === 'D') status.deleted.push(path);
+    if (how![1] === '.') continue;
+    if (how![1] === 'D' || mode === NESTED_REPOSITORY) status.deleted.push(path);
     else if (mode !== modeBefore || !(await holdsBlob(worktree, path, blob!))) status.changed.push(path);
   }
   return status;
@@ -85,7 +95,7 @@ async function readStatus(worktree: Worktree): Promise<Status> {
 
 /** Git calls a file modified, though nobody touched it, if it was committed with endings that .gitattributes forbids. */
 async function holdsBlob(worktree: Worktree, path: string, blob: string): Promise<boolean> {
-  const file = Buffer.concat([Buffer.from(`${worktree.path}/`), Buffer.from(path, 'latin1')]);
+  const file = onDisk(worktree, path);
   const stats = lstatSync(file);
   if (!stats.isFile()) return false;
   const hash = createHash(blob.length === 40 ? 'sha1' : 'sha256').update(`blob ${stats.size}\0`);
@@ -93,70 +103,25 @@ async function holdsBlob(worktree: Worktree, path: string, blob: string): Promis
   return hash.digest('hex') === blob;
 }
 
+function onDisk(worktree: Worktree, path: string): Buffer {
+  return Buffer.concat([Buffer.from(`${worktree.path}/`), Buffer.from(path, 'latin1')]);
+}
+
 async function updateIndex(worktree: Worktree, flags: string[], paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   await worktree.git(['update-index', ...flags, '-z', '--stdin'], { ...BYTES, input: `${paths.join('\0')}\0` });
 }
 
-/** Takes the agent's git directory out of the worktree and gives it our settings, so that it is safe to read. */
-function retireClone(worktree: Worktree, spent: string): boolean {
-  const inner = join(worktree.path, '.git');
-  const isFolder = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
-  if (isFolder(inner)) {
-    rmSync(spent, { recursive: true, force: true });
-    renameSync(inner, spent);
-  }
-  if (!isFolder(spent)) return false;
-  // We write below these, and must not follow a link out of the folder.
-  for (const name of ['commondir', 'info', 'refs', 'objects', 'objects/info']) {
-    if (!isFolder(join(spent, name))) rmSync(join(spent, name), { force: true });
-  }
-  writeGitFiles(spent, worktree.template.files);
-  return true;
-}
-
-async function inSpent(worktree: Worktree, spent: string, args: string[], options: Partial<GitOptions> = {}) {
-  const env = { ...NO_SETTINGS, GIT_DIR: spent, GIT_WORK_TREE: worktree.path };
-  return (await gitResult(args, { cwd: worktree.path, env, ...options })).stdout;
-}
-
-async function forceAdded(worktree: Worktree, spent: string): Promise<string[]> {
-  const listed = await inSpent(worktree, spent, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
-  return fields(listed.toString('latin1'));
-}
-
-/** Stashes and side branches are not part of the change, but they may be the only copy of something. */
-async function keepSideWork(worktree: Worktree, { start, ref, spent }: SnapshotRequest): Promise<string[]> {
-  const own = join(spent, 'objects');
-  if (readdirSync(own).every((name) => name === 'info')) return [];
-  const lines = async (...args: string[]) =>
-    (await inSpent(worktree, spent, args)).toString().split('\n').filter(Boolean);
-
-  const branches = await lines('for-each-ref', '--format=%(objectname) %(refname)%(HEAD)', 'refs/heads', 'refs/stash');
-  const stashes = branches.some((line) => line.includes(' refs/stash'))
-    ? await lines('rev-list', '-g', 'refs/stash')
-    : [];
-  const sideBranches = branches
-    .filter((line) => line.includes(' refs/heads/') && !line.endsWith('*'))
-    .map((line) => line.slice(0, line.indexOf(' ')))
-    .filter((id) => id !== start && !worktree.template.packedRefs.includes(id));
-  const tips = [
-    ...stashes.map((id, index) => ({ id, what: 'a stash', ref: `${ref}-stash-${index + 1}` })),
-    ...sideBranches.map((id, index) => ({ id, what: 'another branch', ref: `${ref}-branch-${index + 1}` })),
-  ];
-  if (tips.length === 0) return [];
-
-  const input = `${tips.map((tip) => tip.id).join('\n')}\n^${start}\n`;
-  const pack = await inSpent(worktree, spent, ['pack-objects', '--quiet', '--revs', '--local', '--stdout'], { input });
-  await worktree.objects.git(['unpack-objects', '-q'], { input: pack });
-  for (const tip of tips) await worktree.objects.setRef(tip.ref, tip.id);
-  return tips.map((tip) => `The agent left work in ${tip.what}. It is not in the change, and is kept as ${tip.ref}.`);
+/** A path at which nothing is kept yet, in a folder that exists. */
+export function freePlace(wanted: string): string {
+  let place = wanted;
+  for (let copy = 2; existsSync(place); copy++) place = `${wanted}.${copy}`;
+  mkdirSync(dirname(place), { recursive: true });
+  return place;
 }
 
 function moveTo(from: string, wanted: string): string {
-  let to = wanted;
-  for (let copy = 2; existsSync(to); copy++) to = `${wanted}.${copy}`;
-  mkdirSync(dirname(to), { recursive: true });
+  const to = freePlace(wanted);
   cpSync(from, to, { recursive: true, verbatimSymlinks: true });
   rmSync(from, { recursive: true });
   return to;

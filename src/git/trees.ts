@@ -27,6 +27,17 @@ export async function entriesAt(reader: ObjectReader, tree: string, paths: strin
   return found;
 }
 
+export async function differIn(reader: ObjectReader, file: string, one: string, other: string): Promise<boolean> {
+  if (one === other) return false;
+  const [ours, theirs] = await Promise.all([readFolder(reader, one), readFolder(reader, other)]);
+  if (ours.get(file)?.id !== theirs.get(file)?.id) return true;
+  for (const [name, { mode, id }] of ours) {
+    const twin = theirs.get(name);
+    if (mode === FOLDER && twin?.mode === FOLDER && (await differIn(reader, file, id, twin.id))) return true;
+  }
+  return false;
+}
+
 /** `write` stores a listing in the form that `git mktree -z` takes. */
 export async function editTree(
   reader: ObjectReader,

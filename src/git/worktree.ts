@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyGitFolder, writeClone, writeGitFiles, type CloneTemplate } from './clone.ts';
 import { fields, git, type GitOptions } from './git.ts';
@@ -50,14 +50,25 @@ export class Worktree {
     mkdirSync(this.path, { recursive: true });
     const inner = join(this.path, '.git');
     emptyGitFolder(inner);
-    const settings = existsSync(join(this.#control, 'config')) ? {} : this.template.files;
-    writeGitFiles(this.#control, { ...settings, HEAD: `${commit}\n` });
-    // Looking costs less than half of what resetting does.
+    const [head, index] = [join(this.#control, 'HEAD'), join(this.#control, 'index')];
+    if (!existsSync(head)) writeGitFiles(this.#control, { ...this.template.files, HEAD: `${commit}\n` });
+    // Looking costs less than resetting does.
     const isThere = this.#commit === commit && (await this.git(['diff-files', '--name-only'])) === '';
     this.#commit = undefined;
-    if (!isThere) await this.git(['read-tree', '--reset', '-u', commit]);
+    // Attributes decide how a file is written, and git writes only those that it does not have yet.
+    if (await this.objects.differIn('.gitattributes', readFileSync(head, 'utf8').trim(), commit)) {
+      await this.git(['read-tree', '--reset', '-u', commit]);
+      rmSync(index);
+    }
+    if (!isThere) await this.git(['-c', 'core.logAllRefUpdates=false', 'checkout', '--quiet', '--force', commit, '--']);
     this.#commit = commit;
-    writeClone(inner, this.template, commit, join(this.#control, 'index'));
+    writeClone(inner, this.template, commit, index);
+  }
+
+  /** Whether nobody has written the index of the `.git` inside since it was put there. */
+  hasIndexAsGiven(): boolean {
+    const timeOf = (gitDir: string) => lstatSync(join(gitDir, 'index'), { throwIfNoEntry: false })?.mtime.getTime();
+    return timeOf(join(this.path, '.git')) === timeOf(this.#control);
   }
 
   /** Removes everything that is not tracked, except what matches these .gitignore patterns. */

@@ -91,7 +91,7 @@ function pnpmStore(site: Site, writable: string): Env {
 function linkCargoSettings(users: string, ours: string): void {
   // A link left here would turn the removals below on the user's own files.
   if (lstatSync(ours, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(ours);
-  mkdirSync(ours, { recursive: true });
+  if (existsSync(users)) mkdirSync(ours, { recursive: true });
   for (const name of ['config', 'config.toml', 'credentials.toml', 'bin']) {
     if (existsSync(join(users, name))) link(join(users, name), join(ours, name));
     else rmSync(join(ours, name), { recursive: true, force: true });

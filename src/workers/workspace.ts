@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { matcher } from '../config/globs.ts';
 import type { CloneTemplate } from '../git/clone.ts';
 import { fields } from '../git/git.ts';
 import type { Objects } from '../git/objects.ts';
-import { snapshot, type Snapshot } from '../git/snapshot.ts';
+import { freePlace, snapshot, type Snapshot } from '../git/snapshot.ts';
 import { exactly, Worktree } from '../git/worktree.ts';
 import { placeFile, removeFolder } from './files.ts';
 import type { Ground, Outcome } from './job.ts';
@@ -123,8 +123,7 @@ export class Workspace {
 
   /** For work that could not be saved: moves it out of the pool as it is, and says where. */
   setAside(): string {
-    const place = `${this.#state.unsaved!.attic}-workspace`;
-    mkdirSync(dirname(place), { recursive: true });
+    const place = freePlace(`${this.#state.unsaved!.attic}-workspace`);
     renameSync(this.dir, place);
     this.#state = {};
     return join(place, 'work');
