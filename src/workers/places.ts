@@ -16,7 +16,7 @@ export interface Places {
   attic: string;
 }
 
-function cacheFolder(): string {
+export function cacheFolder(): string {
   const { XDG_CACHE_HOME = '' } = process.env;
   const wanted = join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), '.cache'), 'proofrun');
   mkdirSync(wanted, { recursive: true, mode: 0o700 });

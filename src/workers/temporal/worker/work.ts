@@ -5,7 +5,7 @@ import { tryLock, type Lock } from '../../../process/lock.ts';
 import { sandboxProblem } from '../../../process/sandbox.ts';
 import { mask } from '../../../process/secrets.ts';
 import { removeFolder } from '../../files.ts';
-import { placesOf } from '../../places.ts';
+import { cacheFolder } from '../../places.ts';
 import { reach, type Fleet } from '../fleet.ts';
 import { shownRemote } from '../git-remote.ts';
 import { remoteKey, VERSION } from '../protocol.ts';
@@ -17,10 +17,10 @@ export type Terms = Pick<Service, 'labels' | 'width' | 'withRelay' | 'say'> & { 
 export async function work(fleet: Fleet, { name, ...terms }: Terms, signal: AbortSignal): Promise<void> {
   const { address, remote } = fleet;
   const server = await reach(fleet, process.cwd(), name);
-  const { cache } = placesOf({ root: remote, gitDir: remote });
+  const cache = cacheFolder();
   const { scratch, held } = claimScratch(cache);
   try {
-    const [secrets, noSandbox] = [withdrawCredentials(), await sandboxProblem()];
+    const [secrets, noSandbox] = [withdrawCredentials(server.keyFile), await sandboxProblem()];
     const mirror = join(cache, `mirror-${remoteKey(remote)}`);
     const labels = terms.labels.length > 0 ? `, with the labels ${terms.labels.join(', ')}` : '';
     if (noSandbox) terms.say(`warning: only jobs without a sandbox can run here. ${noSandbox}`);
@@ -51,11 +51,11 @@ function claimScratch(cache: string): { scratch: string; held: Lock } {
  * Whoever has Temporal's credentials can forge a result, so no job inherits them. Gives the files that hold some.
  * They are read by now.
  */
-function withdrawCredentials(): string[] {
+function withdrawCredentials(keyFile: string | undefined): string[] {
   const { env } = process;
   // The secrets to mask are taken from the environment at the first call.
   mask('');
-  const named = [env.TEMPORAL_CONFIG_FILE, env.TEMPORAL_TLS_CLIENT_KEY_PATH].flatMap((path) => path || []);
+  const named = [env.TEMPORAL_CONFIG_FILE, keyFile].flatMap((path) => path || []);
   const folders = [env.XDG_CONFIG_HOME || join(homedir(), '.config'), join(homedir(), 'Library/Application Support')];
   for (const name of Object.keys(env)) if (name.startsWith('TEMPORAL_')) delete env[name];
   return [...named.map((path) => resolve(path)), ...folders.map((folder) => join(folder, 'temporalio'))];
