@@ -62,7 +62,7 @@ export const claude: Adapter<Event> = {
     };
   },
 
-  invoke({ agent, session, mcp, scratch }) {
+  invoke({ agent, session, mcp, scratch, env }) {
     return {
       args: [
         ...'-p --output-format stream-json --verbose --include-partial-messages'.split(' '),
@@ -73,6 +73,8 @@ export const claude: Adapter<Event> = {
         ...option('--resume', session?.id),
         ...agent.args,
       ],
+      // Where it ignores TMPDIR, as on macOS, it would write to a /tmp that is read-only.
+      ...(env.TMPDIR && { env: { CLAUDE_CODE_TMPDIR: env.TMPDIR } }),
     };
   },
 
