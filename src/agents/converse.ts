@@ -1,7 +1,6 @@
 import { adapterOf } from './adapters/index.ts';
 import { commandTurn } from './command-turn.ts';
 import type { Reply, TurnRequest } from './conversation.ts';
-
 import { streamedTurn } from './streamed-turn.ts';
 
 /** One turn of an agent. The prompt must stand alone, since a conversation that cannot be resumed starts afresh. */

@@ -23,6 +23,7 @@ export interface Pruning {
   workspaces: number;
   /** On disk, in logs, workspaces and downloads. Git frees the objects when it next collects its garbage. */
   bytes: number;
+  warnings: string[];
 }
 
 const DAY_MS = 86_400_000;
@@ -35,7 +36,9 @@ export async function prune(
   announce: (pruning: Pruning) => void,
 ): Promise<void> {
   const places = placesOf(objects.repo);
-  const pools = (['agent', 'check'] as const).map((kind) => new Pool(places.pool, kind, objects));
+  const warnings: string[] = [];
+  const warn = (text: string) => warnings.push(text);
+  const pools = (['agent', 'check'] as const).map((kind) => new Pool(places.pool, kind, objects, warn));
   try {
     // First, since this may add refs: a dead run's unsaved work.
     const idle = (await Promise.all(pools.map((pool) => pool.claimIdle()))).flat();
@@ -43,7 +46,8 @@ export async function prune(
     const { runs, kept } = await choose(objects, record, options, places.attic, remotes);
     const folders = runs.flatMap(({ run }) => [record.path(runFolder(run)), join(places.attic, run)]);
     if (record.runs.unended().length === 0) folders.push(places.store, record.path('hook'));
-    announce({ runs, kept, workspaces: idle.length, bytes: sizeOf([...folders, ...idle.map(({ dir }) => dir)]) });
+    const bytes = sizeOf([...folders, ...idle.map(({ dir }) => dir)]);
+    announce({ runs, kept, workspaces: idle.length, bytes, warnings });
     if (options.dryRun) return;
 
     await remotes.remove(runs.map(({ run }) => run));

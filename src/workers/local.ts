@@ -18,11 +18,11 @@ export class LocalWorker implements Worker {
   readonly #slots: Slots;
 
   /** `width` bounds the checks that run at once. Turns are bounded by the loop that asks for them. */
-  constructor(objects: Objects, width: number) {
+  constructor(objects: Objects, width: number, warn: (text: string) => void) {
     this.#objects = objects;
     this.#places = placesOf(objects.repo);
-    this.#agents = new Pool(this.#places.pool, 'agent', objects);
-    this.#checks = new Pool(this.#places.pool, 'check', objects);
+    this.#agents = new Pool(this.#places.pool, 'agent', objects, warn);
+    this.#checks = new Pool(this.#places.pool, 'check', objects, warn);
     this.#slots = new Slots(width);
   }
 

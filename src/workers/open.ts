@@ -15,6 +15,6 @@ export interface Workplace {
 
 export async function openWorker(run: Employer, { objects, width, fleet, base }: Workplace): Promise<Worker> {
   // Two at least, so that the trees before and after a change can be tried side by side.
-  if (!fleet) return new LocalWorker(objects, Math.max(2, width));
+  if (!fleet) return new LocalWorker(objects, Math.max(2, width), (text) => run.banner(text));
   return (await import('./temporal/supervisor/hire.ts')).hire(fleet, objects, run, base?.id);
 }

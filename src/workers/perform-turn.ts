@@ -1,8 +1,7 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { converse } from '../agents/converse.ts';
 import { slug } from '../record/record.ts';
-import { messageOf } from '../text/refusal.ts';
 import { emptyFolder } from './files.ts';
 import type { JobContext, TurnJob, TurnResult } from './job.ts';
 import type { Visit } from './visit.ts';
@@ -37,7 +36,7 @@ export async function performTurn(job: TurnJob, visit: Visit, context: JobContex
     sandbox: launch.sandbox && { ...launch.sandbox, writable: [...launch.sandbox.writable, scratch] },
     agent: job.agent,
     prompt: job.prompt,
-    session: job.session?.cwd === workspace.path ? job.session : undefined,
+    session: job.session,
     deadlineMs: job.deadlineMs,
     stallMs: job.stallMs,
     mcp: job.mcp,
@@ -51,10 +50,7 @@ export async function performTurn(job: TurnJob, visit: Visit, context: JobContex
     const { commit, ignored, notes } = await workspace.save();
     return { kind: 'taken', reply, candidate: commit, ignored, notes };
   } catch (error) {
-    const place = workspace.setAside();
-    const kept = existsSync(place) ? ` The files are kept in ${place}.` : '';
-    const detail = `Its work could not be saved (${messageOf(error)}).${kept}`;
-    return { kind: 'unsaved', reply, detail };
+    return { kind: 'unsaved', reply, detail: `Its work ${workspace.setAside(error)}` };
   }
 }
 

@@ -27,11 +27,13 @@ export class Pool {
   readonly #dir: string;
   readonly #kind: 'agent' | 'check';
   readonly #objects: Objects;
+  readonly #warn: (text: string) => void;
   readonly #places: Place[] = [];
   #template: Promise<CloneTemplate> | undefined;
 
-  constructor(dir: string, kind: 'agent' | 'check', objects: Objects) {
+  constructor(dir: string, kind: 'agent' | 'check', objects: Objects, warn: (text: string) => void) {
     this.#dir = dir;
+    this.#warn = warn;
     this.#kind = kind;
     this.#objects = objects;
     mkdirSync(dir, { recursive: true });
@@ -86,11 +88,19 @@ export class Pool {
     place.reservedFor = holder;
     try {
       if (fresh && place.workspace.state.tag) await endTagged(place.workspace.state.tag);
-      if (place.workspace.state.unsaved) await place.workspace.save().catch(() => place.workspace.setAside());
+      if (place.workspace.state.unsaved) await this.#salvage(place.workspace);
       return await work(place.workspace);
     } finally {
       place.busy = false;
     }
+  }
+
+  /** Saves a turn that its own process never did. */
+  async #salvage(workspace: Workspace): Promise<void> {
+    const { holder } = workspace.state;
+    await workspace.save().catch((error: unknown) => {
+      this.#warn(`The interrupted work on ${holder} ${workspace.setAside(error)}`);
+    });
   }
 
   async #claimWhere(wanted: (holder: string | undefined) => boolean): Promise<void> {

@@ -6,6 +6,7 @@ import { fields } from '../git/git.ts';
 import type { Objects } from '../git/objects.ts';
 import { freePlace, snapshot, type Snapshot } from '../git/snapshot.ts';
 import { exactly, Worktree } from '../git/worktree.ts';
+import { messageOf } from '../text/refusal.ts';
 import { placeFile, removeFolder } from './files.ts';
 import type { Ground, Outcome } from './job.ts';
 import { SetupLayer } from './setup-layer.ts';
@@ -121,12 +122,13 @@ export class Workspace {
     return saved;
   }
 
-  /** For work that could not be saved: moves it out of the pool as it is, and says where. */
-  setAside(): string {
+  /** For work that could not be saved: moves it out of the pool as it is. Gives the end of a sentence that says so. */
+  setAside(error: unknown): string {
     const place = freePlace(`${this.#state.unsaved!.attic}-workspace`);
     renameSync(this.dir, place);
     this.#state = {};
-    return join(place, 'work');
+    const kept = existsSync(join(place, 'work')) ? ` The files are kept in ${join(place, 'work')}.` : '';
+    return `could not be saved (${messageOf(error)}).${kept}`;
   }
 
   /** True if the last setup still serves. */

@@ -44,7 +44,10 @@ async function guarded(temporal) {
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void (server.close(), upstream.destroy()));
+  onTestFinished(() => {
+    server.close();
+    upstream.destroy();
+  });
   const env = {
     TEMPORAL_API_KEY: API_KEY,
     TEMPORAL_TLS_SERVER_NAME: 'fleet.test',
@@ -80,11 +83,11 @@ test('wrong credentials are refused at the start, with their cause', async ({ te
   const server = await guarded(temporal);
   const repo = fleetProject(server, { plan: '1. One `accept: true`\n' });
   const none = Object.fromEntries(Object.keys(server.env).map((name) => [name, undefined]));
-  for (const [change, cause] of [
-    [{ TEMPORAL_API_KEY: 'another' }, /unauthorized.*TEMPORAL_API_KEY/s],
-    [{ TEMPORAL_TLS_SERVER_CA_CERT_PATH: undefined }, /self.signed certificate.*TEMPORAL_TLS/s],
-    [{ TEMPORAL_TLS_CLIENT_KEY_PATH: '/no/such.pem' }, /no\/such\.pem/],
-    [none, /TEMPORAL_TLS/],
+  for (const { change, cause } of [
+    { change: { TEMPORAL_API_KEY: 'another' }, cause: /unauthorized.*TEMPORAL_API_KEY/s },
+    { change: { TEMPORAL_TLS_SERVER_CA_CERT_PATH: undefined }, cause: /self.signed certificate.*TEMPORAL_TLS/s },
+    { change: { TEMPORAL_TLS_CLIENT_KEY_PATH: '/no/such.pem' }, cause: /no\/such\.pem/ },
+    { change: none, cause: /TEMPORAL_TLS/ },
   ]) {
     const { code, stderr } = await repo.run(['run', 'plan.md', ...repo.flags], { env: { ...server.env, ...change } });
     expect([code, stderr]).toEqual([2, expect.stringMatching(cause)]);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { planProject, step } from '../support/plan.js';
 import { statuses } from '../support/project.js';
+import { puppets } from '../support/puppet.js';
 
 const oneStep = (accept, agent, more) =>
   planProject({
@@ -95,4 +96,19 @@ test("files that the agent's sparse checkout leaves out are not deleted", async 
 test('a force-added file lands even if the repository already has its content', async () => {
   const repo = oneStep('true', 'touch a.log; git add -f a.log', { files: { '.gitignore': '*.log', empty: '' } });
   expect(repo.landedFiles((await repo.runPlan()).json)).toEqual(['.gitignore', 'a.log', 'empty']);
+});
+
+test('work that a killed run left, and that cannot be saved, is named in the banner', async () => {
+  const stage = await puppets();
+  const repo = oneStep('true', '', { command: stage.argv(), writable: [stage.dir] });
+  const killed = repo.startPlan();
+  await (await stage.next()).sh(`echo '*.txt working-tree-encoding=UTF-16' > .gitattributes; echo abc > a.txt`);
+  killed.child.kill('SIGKILL');
+  await killed.done;
+  const resumed = repo.start(['resume', '--json']);
+  await (await stage.next()).exit();
+  const [, kept] = /interrupted work on \S+\/a could not be saved.*kept in (.*)\.$/s.exec(
+    (await resumed.done).json.banner[0],
+  );
+  expect(readFileSync(join(kept, 'a.txt'), 'utf8')).toBe('abc\n');
 });

@@ -1,6 +1,11 @@
+import { execFile } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { copyStore, writingStore } from '../../src/workers/store.ts';
 import { planProject } from '../support/plan.js';
-import { statuses } from '../support/project.js';
+import { scratch, statuses, writeFiles } from '../support/project.js';
 
 test("each setup starts from what the user's commit downloaded, and a change's downloads stay its own", async () => {
   const install = `mkdir -p "$CARGO_HOME/got"; ls "$CARGO_HOME/got" | xargs > found; touch "$CARGO_HOME/got/$(cat wanted)"`;
@@ -13,4 +18,22 @@ test("each setup starts from what the user's commit downloaded, and a change's d
     config: '[setup]\nrun = "sh install.sh"\ninputs = ["wanted"]',
   });
   expect(statuses((await repo.runPlan()).json)).toEqual({ a: 'proven', b: 'proven' });
+});
+
+test('the store is not copied while a setup writes to it', async () => {
+  const dir = scratch();
+  const places = { pool: join(dir, 'pool'), store: join(dir, 'store') };
+  const workspace = (name) => ({ dir: join(dir, name), store: join(dir, `${name}-store`) });
+  const { signal } = new AbortController();
+  const { copied } = await writingStore(places, workspace('one'), signal, async () => {
+    writeFiles(places.store, { begun: '' });
+    const copying = copyStore(places, workspace('two'), signal);
+    // A copy that did not wait would be over before these two are.
+    await promisify(execFile)('cp', ['-a', places.store, join(dir, 'other')]);
+    await promisify(execFile)('cp', ['-a', places.store, join(dir, 'another')]);
+    writeFiles(places.store, { ended: '' });
+    return { copied: copying };
+  });
+  await copied;
+  expect(readdirSync(workspace('two').store)).toEqual(['begun', 'ended']);
 });

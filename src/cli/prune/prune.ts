@@ -14,9 +14,10 @@ export function runPrune(flags: PruneFlags): Promise<void> {
   );
 }
 
-function describe({ runs, kept, workspaces, bytes }: Pruning, { days, dryRun }: PruneFlags): string {
+function describe({ runs, kept, workspaces, bytes, warnings }: Pruning, { days, dryRun }: PruneFlags): string {
   const what = `${count(runs.length, 'run')} older than ${count(days, 'day')} and ${count(workspaces, 'idle workspace')}`;
   return [
+    ...warnings,
     `${dryRun ? 'Would remove' : 'Removing'} ${what}, which frees ${(bytes / 1e6).toFixed(1)} MB.`,
     ...runs.flatMap(({ run, refs, remoteRefs }) => {
       const afar = remoteRefs.length > 0 ? ` here and ${remoteRefs.length} on the remote` : '';

@@ -11,7 +11,6 @@ import { Tenancy, type Premises } from './tenancy.ts';
 
 export interface Service extends Premises, Equipment {
   labels: string[];
-  say: (text: string) => void;
 }
 
 /** How long a tenancy, and so its workspaces, wait for the run's next job. */

@@ -17,6 +17,7 @@ export interface Premises {
   /** A folder of this process, which no sandbox shows. */
   scratch: string;
   width: number;
+  say: (text: string) => void;
 }
 
 /** What a worker keeps for one supervisor: a stand-in for the user's checkout, and a LocalWorker on it. */
@@ -40,7 +41,7 @@ export class Tenancy {
     this.#premises = premises;
     this.objects = new Objects({ root, gitDir: premises.mirror });
     this.remote = new GitRemote(premises.remote, root);
-    this.local = new LocalWorker(this.objects, premises.width);
+    this.local = new LocalWorker(this.objects, premises.width, premises.say);
   }
 
   /** Gets the job's commit and puts its files in place, for one job at a time. */
