@@ -10,17 +10,20 @@ type IndexGit = (args: string[], options?: Partial<GitOptions>) => Promise<strin
 const SETTINGS = ['core.splitIndex=false', 'core.ignoreStat=false', 'core.safecrlf=false', 'index.skipHash=true'];
 /** A row of `ls-files -z -t --stage --debug`. */
 const ROW = /(\S) (\d+ \w+) \d\t([^\0]*)\0 +ctime: (\d+):(\d+)\n.*\n.*\n.*\n +size: (\d+).*\n?/g;
+const NO_REF = 'refs/proofrun/none';
 
 /**
  * An index of the given files alone holds no status, so git reads each, with the filters that it calls for. Then
  * `fast-import` grafts them onto the tree, and moves no ref. As one alias, it all goes on while this process is busy.
  */
 const AMEND = String.raw`amend() {
-  tree=$1; shift
-  git ls-tree -z $tree -- "$@" | git update-index -z --index-info && git update-index -- "$@" || exit
-  rows=$(git ls-files --format='M %(objectmode) %(objectname) %(path)') || exit
-  printf '%s\n' 'commit refs/proofrun/none' 'committer <> 0 +0000' 'data 0' "M 040000 $tree "'""' "$rows" 'ls ""' '' \
-    'reset refs/proofrun/none' | git fast-import --quiet
+  set -e; tree=$1; shift
+  if [ $# != 0 ]; then
+    git ls-tree -r -z $tree -- "$@" | git update-index -z --index-info
+    git update-index --add --replace -- "$@"
+  fi
+  rows=$(git ls-files --format='M %(objectmode) %(objectname) %(path)' && echo 'ls ""')
+  { cat; printf '%s\n' "$rows" '' 'reset ${NO_REF}'; } | git fast-import --quiet
 }; amend`;
 
 /**
@@ -42,10 +45,15 @@ export function workingTree(repo: Repo, without: string[] = []): Promise<string>
   });
 }
 
-/** `tree` with these files as they are now. The cost follows the paths, and not the size of the repository. */
-export async function amendTree(repo: Repo, tree: string, paths: string[]): Promise<string> {
+/**
+ * `tree` with `paths` as they are now, and without the files `gone`, whose names are bytes. The cost follows those, and
+ * not the size of the repository.
+ */
+export async function amendTree(repo: Repo, tree: string, paths: string[], gone: string[]): Promise<string> {
   const args = ['--literal-pathspecs', '-c', `alias.proofrun-amend=!${AMEND}`, 'proofrun-amend', tree, ...paths];
-  return (await withIndex(repo, (run) => run(args))).split(/\s/)[2]!;
+  const removals = gone.map((path) => `D "${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`);
+  const input = `commit ${NO_REF}\ncommitter <> 0 +0000\ndata 0\nM 040000 ${tree} ""\n${removals.join('')}`;
+  return (await withIndex(repo, (run) => run(args, { input }))).split(/\s/)[2]!;
 }
 
 /**

@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } 
 import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { workingTree } from '../../src/gates/working-tree.ts';
 import { statuses } from '../support/project.js';
 import { editUnseen, gated, settle } from './support.js';
 
@@ -44,7 +45,7 @@ function witness(name, folders) {
   return `sum=$(${listing} | sort | cksum | cut -d' ' -f1); echo $sum >> ../${name}.seen; test $((sum % 4)) != 0`;
 }
 
-test('after any series of edits, the cached outcome is the forced one', async () => {
+test('after any series of edits, the cached outcome is the forced one, and names the tree as a fresh reading does', async () => {
   // Side by side, so that they wait for the clock together.
   const series = fc.sample(fc.array(fc.array(edit, { minLength: 1, maxLength: 2 }), { minLength: 7, maxLength: 7 }), {
     seed: 3,
@@ -71,6 +72,8 @@ test('after any series of edits, the cached outcome is the forced one', async ()
       const [cached, forced] = [await repo.report(), await repo.report(['--force'])];
       const story = JSON.stringify(steps.slice(0, index + 1));
       expect(statuses(cached), story).toEqual(statuses(forced));
+      const tree = await workingTree({ root: repo.root, gitDir: repo.path('.git') }).catch(() => null);
+      expect(cached.steps[0].tree, story).toBe(tree);
       for (const { id } of cached.steps.filter((step) => step.cached)) {
         expect(seen(id).slice(0, -1), story).toContain(seen(id).at(-1));
         reused++;

@@ -32,22 +32,24 @@ test('a result names the git tree of the files as they are, through every kind o
   expect(readFileSync(repo.path('.git/index')).equals(index)).toBe(true);
 });
 
-test('edits to known files give the tree that git would, whatever their names and filters, and move no ref', async () => {
-  const names = ['deep/er/a b', '"quoted"', 'line\nbreak', '-dash', '*', 'é', 'crlf.txt', 'tool'];
+test('a few files that are added, edited or removed cost no reading of the rest, whatever their names and filters', async () => {
+  const names = ['deep/er/a b', '"quoted"', 'line\nbreak', 'back\\slash', '-dash', '*', 'é', 'crlf.txt', 'tool'];
   const filled = (content) => Object.fromEntries(names.map((name) => [name, content]));
-  const repo = gated(gates, { ...filled('1'), 'deep/other': '', '.gitattributes': '*.txt text' });
+  const repo = gated(gates, { 'deep/other': '', '.gitattributes': '*.txt text' });
   await settle(repo.base);
   await treeOf(repo);
   const refs = repo.git('for-each-ref');
-
-  repo.write(filled('2\r\n'));
-  chmodSync(repo.path('tool'), 0o755);
   const trace = join(repo.base, 'trace');
-  const { tree } = (await repo.report([], { env: { GIT_TRACE: trace } })).steps[0];
+
+  for (const content of ['1', '2\r\n', null]) {
+    repo.write(filled(content));
+    if (content === '2\r\n') chmodSync(repo.path('tool'), 0o755);
+    const { tree } = (await repo.report([], { env: { GIT_TRACE: trace } })).steps[0];
+    repo.git('add', '--all');
+    expect(tree).toBe(repo.git('write-tree'));
+  }
   expect(readFileSync(trace, 'utf8')).not.toContain('git add');
   expect(repo.git('for-each-ref')).toBe(refs);
-  repo.git('add', '--all');
-  expect(tree).toBe(repo.git('write-tree'));
 });
 
 test('a tracked file that is deleted and comes back is seen both times', async () => {

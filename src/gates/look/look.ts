@@ -6,7 +6,8 @@ import { onDisk, statusOf, toBytes, toText } from './disk.ts';
 import { detectChanges, type Glance } from './glance.ts';
 import { digestOf } from './hash.ts';
 import { KnownFiles } from './known-files.ts';
-import { listedAmong, manifestsOf, updateProject, without, type Project, type Site } from './project.ts';
+import { Listing } from './listing.ts';
+import { manifestsOf, updateProject, type Project, type Site } from './project.ts';
 import { StatIndex } from './stat-index.ts';
 import { markOf, survey, type Survey } from './survey.ts';
 
@@ -35,7 +36,7 @@ export class Look {
   readonly ready: Promise<void> | undefined;
   readonly project: Project;
   readonly #site: Site;
-  readonly #listing: Buffer;
+  readonly #listing: Listing;
   readonly #purpose: string;
   readonly #known: KnownFiles;
   /** By their globs, as JSON. Those in `#current` need no probing until the next look. */
@@ -49,10 +50,10 @@ export class Look {
     const site = { ...(await glance.place), ours };
     const purpose = digestOf(JSON.stringify([version, site.repo.root, interests]));
     const saved = readSaved(site.home, purpose);
-    return new Look(site, purpose, saved, await glance.suspects, without(await glance.listing, ours));
+    return new Look(site, purpose, saved, await glance.suspects, new Listing(await glance.listing, ours));
   }
 
-  private constructor(site: Site, purpose: string, saved: Saved | undefined, suspects: string[], listing: Buffer) {
+  private constructor(site: Site, purpose: string, saved: Saved | undefined, suspects: string[], listing: Listing) {
     const note = saved?.note;
     this.#site = site;
     this.#purpose = purpose;
@@ -70,12 +71,12 @@ export class Look {
 
   /** Whether git tracks the file or would. */
   isProjectFile(path: string): boolean {
-    return listedAmong(this.#listing, [toBytes(path)]).length > 0;
+    return this.#listing.among([toBytes(path)]).length > 0;
   }
 
   /** Those among `changed`. */
   editedProjectFiles(): string[] {
-    return listedAmong(this.#listing, [...this.changed].map(toBytes)).map(toText);
+    return this.#listing.among([...this.changed].map(toBytes)).map(toText);
   }
 
   /** As of the last look at those files. */
