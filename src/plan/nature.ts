@@ -19,6 +19,8 @@ const MAKES_PASS =
   /(^\W*(step \d+\W+)?|\b(then|and|→|->) )(implement|fix|make (it|them|the tests?) pass|write (the )?(minimal )?(implementation|code))\b/im;
 
 const OTHER_WORK = /^\W*(step \d+\W+)?(add|write|create|change|update|modify|remove|replace|wire|extend)\b/i;
+/** What goes with writing a failing test, and does nothing to make it pass. */
+const AROUND_TESTS = /test|spec|assert|fail|\b(run|verify|confirm|check|commit|stage|review|record|red)\b/i;
 
 const RUNS_TESTS =
   /^\W*((verify|ensure|confirm|make sure) (\w+ ){0,6}tests? ((now|still|all) )?pass(es)?|(re-?)?run ((the|all|full|whole|entire|existing) )+(tests|test suite)( and fix any failures)?)\W*$/i;
@@ -49,9 +51,9 @@ export function needsApproval(title: string): boolean {
 /** It asks for tests that fail, and does not go on to make them pass. */
 export function leavesTestsFailing(blocks: Block[]): boolean {
   if (!blocks.some((block) => isProse(block) && /fail|\bred\b|_red|失/i.test(block.text))) return false;
-  const lines = blocks
-    .filter(isProse)
-    .flatMap(({ text }) => masked(text.slice(0, 2000)).replace(/[*_]/g, '').split('\n'));
+  const linesOf = ({ text }: Block): string[] => masked(text.slice(0, 2000)).replace(/[*_]/g, '').split('\n');
+  const prose = blocks.filter(isProse);
+  const lines = prose.flatMap(linesOf);
   const last = lines.findLastIndex((line) => FAILING_TESTS.test(line) || MUST_FAIL.test(line));
   if (last < 0) return false;
   const rest = lines.slice(last).filter((line) => !/\b(not|n't|later|after|when|once|until|will)\b/i.test(line));
@@ -59,7 +61,9 @@ export function leavesTestsFailing(blocks: Block[]): boolean {
     /\b(run|expected|verify|confirm|step \d)\b/i.test(line) &&
     line.split(/[.→]/).some((part) => expectationIn(part) === 'success');
   // A Task section lists its work, so any other work after the failing run is what makes it pass.
+  const boxes = new Set(prose.filter(({ box }) => box !== undefined).map((box) => linesOf(box)[0]));
   const works = (line: string): boolean =>
-    blocks[0]?.kind === 'heading' && OTHER_WORK.test(line) && !/test|spec|assert/i.test(line);
+    blocks[0]?.kind === 'heading' &&
+    (OTHER_WORK.test(line) ? !/test|spec|assert/i.test(line) : boxes.has(line) && !AROUND_TESTS.test(line));
   return !rest.some((line) => MAKES_PASS.test(line) || works(line)) && !rest.findLast(passes);
 }

@@ -18,7 +18,7 @@ export function describeStep(draft: Draft, explicit: boolean): { step: PlanStep;
   const title = oneLine(
     markers.reduce((text, { written }, index) => (index < 50 ? text.replace(written, '') : text), draft.title),
   );
-  const { checks, left } = sortOut(explicit ? [] : (draft.commands ?? occurrencesIn(blocks)));
+  const { checks, left } = sortOut(explicit ? [] : (draft.commands ?? occurrencesIn(blocks, expectedOf(draft))));
   const paths = draft.files ? { named: draft.files, modified: draft.files } : pathsIn(blocks);
   // A step that was given a check is work to be checked, whatever its title sounds like.
   const infers = !markers.some(({ key, value }) => key === 'accept' && value !== '');
@@ -45,6 +45,13 @@ export function describeStep(draft: Draft, explicit: boolean): { step: PlanStep;
   if (markers.length === 0) return { step, named: paths.named };
   obey(step, markers);
   return { step, named: step.modifies.concat(paths.named) };
+}
+
+/** A box under "Verification" is there to verify, though all that it says is "Run". */
+function expectedOf({ blocks: [first] }: Draft): 'verify' | undefined {
+  return first?.kind === 'item' && /\b(verification|validation)\b/i.test(first.heading?.text ?? '')
+    ? 'verify'
+    : undefined;
 }
 
 /** What markers say outweighs what was read from the wording, and comes first. */

@@ -1,6 +1,7 @@
 const WORDS =
   'task|iteration|задача|задание|завдання|任务|任務|タスク|작업|태스크|tarea|tarefa|tâche|aufgabe|compito|attività|zadanie|úkol|görev|taak|uppgift|tugas|nhiệm vụ';
-const ID = String.raw`#?([A-Za-z]{0,3}-?\d+[A-Za-z]?(?:[.-]\w+)*|[A-Z](?:[-+]\d)?(?=\s*[:：.(–—-])|[一二三四五六七八九十]+|final(?=:))`;
+/** A lone letter is an id only as a word of its own: "Tasks: Refunds" is not task s. */
+const ID = String.raw`#?([A-Za-z]{0,3}-?\d+[A-Za-z]?(?:[.-]\w+)*|(?<![a-zà-ÿ])[A-Z](?:[-+]\d)?(?=\s*[:：.(–—-])|[一二三四五六七八九十]+|final(?=:))`;
 const TASK = new RegExp(
   String.raw`^[^\p{L}\d]{0,12}(?:x\]\s*)?(?:${WORDS})\s*${ID}(?![A-Za-z\d'’])[*\s]*[:：.)、–—-]?(.*)`,
   'iu',

@@ -124,9 +124,27 @@ test.each([
   ['npm run lint; npm test', 'npm run lint && npm test'],
   ['npm test && git commit -am done && git push', 'npm test'],
   ['npm ci && npm test', 'npm test'],
+  ['LINT_CACHE=/tmp/lint GOCACHE=/tmp/go CI=1 go test ./...', 'CI=1 go test ./...'],
+  ['export UV_CACHE_DIR=/tmp/uv && uv run pytest', 'uv run pytest'],
   ['(cd web && npm test)', 'cd web && npm test'],
 ])('%s is taken as %s', (command, check) => {
   expect(passing(command).checks).toEqual([check]);
+});
+
+test('a command that should fail and then pass is left for what stands in its way', () => {
+  const run = 'Run: ´pytest /srv/shop´\nExpected:';
+  expect(task(`${run} FAIL\n\n${run} PASS`).left).toEqual([
+    { command: 'pytest /srv/shop', reason: 'uses a path outside the workspace' },
+  ]);
+});
+
+test.each([
+  ['Verification', 'pixi run test', ['pixi run test']],
+  ['Validation', 'git diff --check', ['git diff --check']],
+  ['Verification', './report.sh --all', []],
+  ['Setup', 'npm test', []],
+])('under "%s", a box that only runs %s gives %j', (heading, command, checks) => {
+  expect(read(`## 4. ${heading}\n\n- [ ] 4.1 Run ´${command}´.`).steps[0].checks).toEqual(checks);
 });
 
 describe.each([

@@ -206,3 +206,16 @@ describe('gsd', () => {
     expect(warnings(plan)).toEqual(['3: depends on plan 02-09, which is not part of this run']);
   });
 });
+
+test.each(['Tasks: Refunds', 'Tasks - Refunds', 'Tasks (refunds)', 'TASKS: Refunds', 'Tareas: Reembolsos'])(
+  'the title "%s" is not a task',
+  (title) => {
+    const plan = read(`# ${title}\n\n- [ ] Model\n- [ ] Route`);
+    expect([plan.dialect, graph(plan)]).toEqual(['plain', { model: '', route: 'model' }]);
+  },
+);
+
+test('a letter names a task', () => {
+  expect(graph(read('## Task A: Model\n## Task B: Route'))).toEqual({ A: '', B: 'A' });
+  expect(graph(read('## 任务A：模型\n## 任务B：路由'))).toEqual({ A: '', B: 'A' });
+});

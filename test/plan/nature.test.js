@@ -43,6 +43,9 @@ test('a task is tests-first only if it stops at the failing run', () => {
   const red = '### Task 1: Refunds\n**Step 1: Write the failing test**\n\nRun: ´npm test´\nExpected: FAIL\n\n';
   expect(read(`${red}**Step 2: Commit**`).steps[0].testsFirst).toBe(true);
   expect(read(`${red}**Step 2: Add the model**`).steps[0].testsFirst).toBe(false);
+  const boxes = '### Task 1: Refunds\n- [ ] Add failing tests.\n';
+  expect(read(`${boxes}- [ ] Expose the route.`).steps[0].testsFirst).toBe(false);
+  expect(read(`${boxes}- [ ] Run them.\n- [ ] Commit.`).steps[0].testsFirst).toBe(true);
   expect(read(`${red}Run: ´npm test´\nExpected: PASS`).steps[0].testsFirst).toBe(false);
 });
 

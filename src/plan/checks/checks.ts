@@ -7,6 +7,7 @@ export function sortOut(occurrences: Occurrence[]): Pick<PlanStep, 'checks' | 'l
   const checks = new Set<string>();
   const left = new Map<string, string>();
   for (const occurrence of occurrences) {
+    if (occurrence.expects === 'success') left.delete(occurrence.command);
     for (const { command, reason } of judge(occurrence)) {
       if (reason === undefined) checks.add(command);
       else if (reason === EXPECTED_TO_FAIL || !left.has(command)) left.set(command, reason);

@@ -30,6 +30,9 @@ const BY_EVIDENCE_NEEDED = ['unknown', 'verifies', 'probes', 'prepares'] as cons
 const PLACEHOLDER =
   /<[\p{L}][\p{L}\d _./|:-]*>|\{\{.*?\}\}|(?<![$%])\{[a-z_-]+\}|\s\[[a-z][a-z _-]+\]|\s\.{3}(\s|$)|…|\bpath\/to\/|\b(YOUR_\w+|XXX+|TBD)\b/u;
 const OUTSIDE = /(^|[\s="':])(~\/|\$\{?HOME\b|\/(home|Users|root|mnt|Volumes|workspaces?|tmp|opt|var|srv)\/|[A-Z]:\\)/;
+/** Plans that were written in a sandbox move their caches to /tmp. A check has a cache of its own. */
+const SHARED_CACHE =
+  /(?<=^| )(?:export [A-Z_]*CACHE[A-Z_]*=\/tmp\/\S+ && |(?<!export )[A-Z_]*CACHE[A-Z_]*=\/tmp\/\S+ (?![&|]))/g;
 const SEARCH = /^(git )?([ef]?grep|rg) /;
 const FILTER = /^(head|tail|cat|tee|less|more|sort|uniq|grep -[a-zA-Z]*v[a-zA-Z]*)(\s|$)/;
 
@@ -40,7 +43,7 @@ interface KnownCall extends Call {
 export function judge({ command, expects, setting = [] }: Occurrence): Ruling[] {
   if (expects === 'failure') return [{ command, reason: EXPECTED_TO_FAIL }];
   const own = (command[0] === '(' ? command.replace(/^\(([^()]*)\)$/, '$1') : command).trim();
-  const line = setting.length > 0 ? `${setting.join(' && ')} && ${own}` : own;
+  const line = (setting.length > 0 ? `${setting.join(' && ')} && ${own}` : own).replace(SHARED_CACHE, '');
   const { unfitness, kept, left, masking } = readLine(line);
   if (unfitness) return [{ command, reason: objectionTo(knownCalls(command.slice(0, 200)).slice(0, 1)) ?? unfitness }];
   const inverted = kept.some((call) => mayRightlyFail(call, expects, masking));

@@ -82,8 +82,9 @@ function operands(args: string[]): string[] {
 
 function gitEffect(args: string[]): Effect {
   const [verb = ''] = operands(args);
-  const isAsking = args.some((arg) => /^--(check|exit-code|quiet|error-unmatch)$/.test(arg));
+  const isAsking = args.some((arg) => /^--(exit-code|quiet|error-unmatch)$/.test(arg));
   if (/^(grep|check-ignore)$/.test(verb)) return 'probes';
+  if (verb === 'diff' && args.includes('--check')) return 'verifies';
   if (!/^(status|log|diff|show|ls-files|rev-parse|blame|describe)$/.test(verb)) return 'changes';
   return isAsking ? 'probes' : 'displays';
 }

@@ -37,7 +37,7 @@ export const BUILDERS = oneOf('make just task rake turbo mvnw? gradlew? sbt');
 /** The first plain argument says what they do. */
 export const DISPATCHERS = oneOf(
   'npm pnpm yarn bun deno mise nx cargo go dotnet swift mix flutter dart zig bazel cmake composer stack cabal',
-  'uv poetry pdm hatch ruff ty biome playwright cypress next vite astro ng expo prisma openspec terraform helm cdk',
+  'uv poetry pdm hatch pixi poe ruff ty biome playwright cypress next vite astro ng expo prisma openspec terraform helm cdk',
   'buf rails artisan manage\\.py mkdocs alembic',
 );
 export const INTERPRETERS = oneOf('node python[\\d.]* bash sh zsh ruby php perl tsx ts-node pwsh Rscript lua');
