@@ -1,6 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { audit, type Audit } from '../audit/audit.ts';
 import type { Finding } from '../audit/rules.ts';
+import { annotation } from '../report/annotations.ts';
 import { count, oneLine } from '../text/format.ts';
 import { print, printJson, say } from './output.ts';
 import { defuse, underActions } from './view/actions.ts';
@@ -15,7 +16,7 @@ export async function showAudit(paths: string[], { base, json }: AuditOptions): 
   for (const { file, reason } of result.unreadable) say(defuse(oneLine(`warning: ${file} was not audited: ${reason}`)));
   if (json) printJson(result);
   else print(defuse([...result.findings.map(describe), summary(result)].join('\n\n')));
-  if (underActions()) (json ? process.stderr : process.stdout).write(result.findings.map(annotation).join(''));
+  if (underActions()) (json ? process.stderr : process.stdout).write(result.findings.map(annotate).join(''));
   // When no file could be read, nothing was audited, and that must not look like a pass.
   process.exitCode = result.findings.length > 0 ? 1 : result.files === 0 ? 2 : 0;
 }
@@ -34,10 +35,7 @@ function summary({ files, tests, findings, unknown, unreadable }: Audit): string
 }
 
 /** GitHub places an annotation by its path from the top of the workspace. */
-function annotation({ rule, file, line, message }: Finding): string {
-  const path = oneLine(relative(process.env.GITHUB_WORKSPACE ?? '.', resolve(file))).replace(
-    /[%:,]/g,
-    encodeURIComponent,
-  );
-  return `::error file=${path},line=${line},title=${rule}::${oneLine(message).replaceAll('%', '%25')}\n`;
+function annotate({ rule, file, line, message }: Finding): string {
+  const path = oneLine(relative(process.env.GITHUB_WORKSPACE ?? '.', resolve(file)));
+  return annotation('error', { file: path, line, title: rule }, oneLine(message));
 }
