@@ -160,6 +160,40 @@ test('knows node:test and Playwright', () =>
       });`,
   }));
 
+test('follows the ways in which a Playwright suite gives itself more time', () => {
+  const long = 'await expect(box).toBeVisible({ timeout: 60_000 });';
+  return expectTitlesHold({
+    'e2e/fixtures.js': `${PLAYWRIGHT}export * from './shop.js';\nexport const journey = test.extend({});`,
+    'e2e/shop.js': `${PLAYWRIGHT}export class Shop { open() {} async restock() { test.info().setTimeout(200_000); } }`,
+    'e2e/names.spec.js': `${PLAYWRIGHT}import { journey } from './fixtures.js';
+      journey('ok', async () => { journey.setTimeout(90_000); ${long} });
+      journey('ok', async () => { journey.slow(); ${long} });
+      test('ok', async ({}, about) => { about.setTimeout(90_000); ${long} });
+      test('wait-exceeds-timeout', async () => { socket.setTimeout(90_000); ${long} });
+      journey('ok', async ({ shop }) => { await shop.restock(); ${long} });
+      journey('wait-exceeds-timeout', async ({ shop }) => { await shop.open(); ${long} });
+      test('ok', async () => { await box.isVisible({ timeout: 60_000 }); });`,
+    'e2e/fixture.spec.js': `${PLAYWRIGHT}
+      const roomy = test.extend({ page: async ({ page }, use, info) => { info.setTimeout(90_000); await use(page); } });
+      roomy('ok', async ({ page }) => { ${long} });
+      test('wait-exceeds-timeout', async () => { ${long} });`,
+    'e2e/skips.spec.js': `${PLAYWRIGHT}
+      test('ok', async () => { test.skip(true, 'not yet'); ${long} });
+      test('wait-exceeds-timeout', async () => { test.skip(isMobile, 'no mouse'); ${long} });
+      test.describe('broken', () => { test('ok', async () => { ${long} }); test.fixme(); });`,
+    'e2e/hooks.spec.js': `${PLAYWRIGHT}
+      test.describe('given time by a suite within', () => {
+        test.beforeEach(async () => { ${long} });
+        test.describe('slow', () => { test.describe.configure({ timeout: 90_000 }); test('ok', () => {}); });
+      });
+      test.describe('given time by the test', () => {
+        test.beforeEach(async () => { ${long} }); // => wait-exceeds-timeout
+        test.afterEach(async () => { ${long} });
+        test('ok', () => { test.setTimeout(61_000); });
+      });`,
+  });
+});
+
 test('honours a budget comment only with a reason, and only where it is needed', () =>
   expectTitlesHold({
     'a.test.js': `${VITEST}${USE}

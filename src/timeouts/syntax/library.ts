@@ -1,5 +1,6 @@
 // The operators and library functions whose results are certain.
 import { dirname, join, resolve } from 'node:path';
+import type { Node } from 'oxc-parser';
 import type { Arguments } from './evaluate.ts';
 import type { Module } from './module.ts';
 import { External, Fields, isOpaque, lazy, member, UNKNOWN, type Value } from './values.ts';
@@ -37,7 +38,7 @@ export function milliseconds(value: Value): Value {
 }
 
 /** The result of any other call keeps the callee's name, so that `test.extend(fixtures)` is still a test. */
-export function callLibrary(callee: External, nodes: readonly unknown[], args: Arguments, module: Module): Value {
+export function callLibrary(callee: External, nodes: readonly Node[], args: Arguments, module: Module): Value {
   const name = [callee.from, ...callee.path].filter(Boolean).join('.');
   const all = () => nodes.map((_, position) => args(position));
   const last = callee.path.at(-1) ?? '';
@@ -72,10 +73,9 @@ export function callLibrary(callee: External, nodes: readonly unknown[], args: A
   if (/^(vite|vitest|jest|@playwright|playwright)(\/|$)/.test(callee.from)) {
     if (/^(define(Config|Project|Workspace)|mergeConfig)$/.test(last) && nodes.length > 0) return all().reduce(merge);
     if (last === 'mergeTests') return args(0);
-    // A fixture can change the timeout of every test that uses it.
-    if (last === 'extend' && /\.(setTimeout|slow)\(/.test(module.text) && !module.isSubject) {
-      return new External('fixtures', callee.path);
-    }
+    // A fixture can change the timeout of every test that uses it. In a test file, the tests' own calls do not count.
+    const fixtures = () => (module.isSubject ? nodes.map((node) => module.textOf(node)).join() : module.text);
+    if (last === 'extend' && /\.(setTimeout|slow)\(/.test(fixtures())) return new External('fixtures', callee.path);
   }
   return callee;
 }

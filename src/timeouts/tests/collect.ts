@@ -9,16 +9,24 @@ import { argumentsOf, evaluate, UNKNOWN_ARGUMENTS, type Arguments } from '../syn
 import { milliseconds } from '../syntax/library.ts';
 import type { Module } from '../syntax/module.ts';
 import { bare, isFunction } from '../syntax/tree.ts';
-import { Closure, member, UNKNOWN } from '../syntax/values.ts';
+import { Closure, member, UNKNOWN, type Value } from '../syntax/values.ts';
 import { Block } from './block.ts';
 import { MOCHA_CONTEXT, noteClock, noteTimeout } from './controls.ts';
 import { declarationOf, declaredTimeout, NODE_CONTEXT, type Declaration } from './declarations.ts';
 import { enter, walk, type Call, type Frame, type Visitor } from './flow.ts';
 import { settle } from './inherit.ts';
+import { notePlaywright, TEST_INFO } from './playwright.ts';
 import { SETTLE, Waits, worthResolving } from './waits.ts';
 
 const HELPER_CALLS_PER_BLOCK = 500;
 const MOST_ROWS = 50;
+
+/** What a runner hands to a test. Any other hands it `done`. */
+const CONTEXTS: Partial<Record<Runner | 'other', Value[]>> = {
+  'node:test': [NODE_CONTEXT, SETTLE],
+  vitest: [],
+  playwright: [UNKNOWN, TEST_INFO],
+};
 
 export function testsOf(module: Module, runners: Runners, request: Request): Test[] {
   module.isSubject = true;
@@ -27,8 +35,9 @@ export function testsOf(module: Module, runners: Runners, request: Request): Tes
   collector.load(module);
   collector.loadUncalled();
   const { blocks } = collector;
-  const runner = blocks.find((block) => block.runner)?.runner;
-  const inherited = runner === 'other' ? NOTHING_KNOWN : runners.inherited(runner, module.path);
+  const runner = blocks.find((block) => block.runner && block.runner !== 'other')?.runner as Runner | undefined;
+  const isForeign = !runner && blocks.some((block) => block.runner === 'other');
+  const inherited = isForeign ? NOTHING_KNOWN : runners.inherited(runner, module.path);
 
   const setup = new Collector(module, new Waits(module, {}), globals);
   for (const path of inherited.setupFiles ?? []) {
@@ -96,6 +105,7 @@ class Collector implements Visitor {
     if (this.#chained(call)) return true;
     noteClock(call);
     noteTimeout(call, this.blocks.length);
+    notePlaywright(call);
     const mayDeclare = block.runs
       ? block.runner === 'node:test' && /^(test|it|describe|(before|after)(Each)?)$/.test(name)
       : node.arguments.length > 0 || worthResolving(call);
@@ -164,14 +174,13 @@ class Collector implements Visitor {
     const block = new Block(kind, title, (site ?? call).node, parent);
     const runner = (block.runner = declaration.runner ?? this.#globals);
     block.body = body?.node;
-    block.skipped = parent.skipped || declaration.skipped;
+    block.skipped = declaration.skipped;
     if (parent.runs) block.faked = parent.faked;
     block.timeout = declaredTimeout(declaration, runner, call);
     if (site) this.blocks.push(block);
     if (!body) return;
 
-    const contexts =
-      runner === 'node:test' ? [NODE_CONTEXT, SETTLE] : runner === 'vitest' || runner === 'playwright' ? [] : [SETTLE];
+    const contexts = CONTEXTS[runner ?? 'other'] ?? [SETTLE];
     const usual: Arguments =
       rows === undefined && block.runs ? (position) => contexts[position] ?? UNKNOWN : UNKNOWN_ARGUMENTS;
     block.takesCallback = body.node.params.some(
@@ -199,7 +208,6 @@ class Collector implements Visitor {
   #enterUnknown(closure: Closure, frame: Frame): void {
     const block = new Block('suite', '', closure.node, frame.block);
     block.timeout = UNRESOLVED;
-    block.skipped = frame.block.skipped;
     enter(closure, UNKNOWN_ARGUMENTS, { ...frame, block });
   }
 

@@ -35,7 +35,7 @@ export function noteClock({ node, names, name, frame }: Call): void {
 /** `declared` counts the blocks that came before this call. */
 export function noteTimeout(call: Call, declared: number): void {
   const { node, names, name, frame } = call;
-  if (!/^(timeout|setTimeout|slow|configure|setConfig|enableTimeouts)$/.test(name)) return;
+  if (!/^(timeout|setTimeout|configure|setConfig|enableTimeouts)$/.test(name)) return;
   const { block, scope } = frame;
   const file = block.lineage.at(-1)!;
   const args = argumentsOf(node.arguments, scope);
@@ -64,11 +64,5 @@ export function noteTimeout(call: Call, declared: number): void {
     if (!(owner instanceof External) || owner.from !== MOCHA_CONTEXT.from) return;
     const forTests = block.kind === 'hook' && owner.path.some((key) => key === 'currentTest' || key === 'parent');
     set(forTests ? block.parent! : block, name === 'timeout' ? milliseconds(args(0)) : args(0) === false ? 0 : UNKNOWN);
-  } else if (/^(\w*[tT]est|it|base|setup|\w*[iI]nfo)$/.test(names.at(-2) ?? '')) {
-    // In Playwright, beforeEach shares the test's clock.
-    for (const target of block.title === 'beforeEach' && block.kind === 'hook' ? [block, block.parent!] : [block]) {
-      if (name === 'slow') target.slow ||= args(0) !== false;
-      else set(target, args(0));
-    }
   }
 }

@@ -6,7 +6,7 @@ import type { Call } from './flow.ts';
 const DEADLINE_OPTION = /^(timeout|deadline)(_?(ms|millis))?$/i;
 const STARTS_PROCESS = /^(run|exec|spawn|fork)|Sync$/;
 const NOT_THE_APPLICATION =
-  /^(expect|assert|should|t\.assert|vi|jest|sinon|JSON|Object|Promise|console)\b|\.(should|mock\w+|resolves|returns|push|set|(deep|strict)\w*Equal|equal)\b/;
+  /^(expect|assert|should|t\.assert|vi|jest|sinon|JSON|Object|Promise|console)\b|\.(should|mock\w+|resolves|returns|push|set|(deep|strict)\w*Equal|equal|isVisible|isHidden)\b/;
 
 /** The options, such as `timeoutMs`, with which a call in the test's own body gives the application a deadline. */
 export function deadlineOptions(

@@ -17,6 +17,7 @@ interface Surroundings {
 
 export function settle(blocks: Block[], around: Surroundings): Test[] {
   const { module, inherited, setup } = around;
+  const timeouts = timeoutsOf(blocks, around);
   return blocks.flatMap((block, index) => {
     if (!block.runs) return [];
     const { lineage } = block;
@@ -45,14 +46,37 @@ export function settle(blocks: Block[], around: Surroundings): Test[] {
         .filter(Boolean)
         .reverse(),
       hook: block.kind === 'hook',
-      skipped: block.skipped,
+      skipped: lineage.some((outer) => outer.skipped),
       line: module.lineAt(block.node.start),
       lastLine: module.lineAt(block.node.end),
       shape: body === undefined ? '' : createHash('sha1').update(body).digest('base64'),
-      timeout: effective(block, index, around),
+      timeout: timeouts[index]!,
       waits: real(block.waits),
       deadlines: real(block.deadlines),
     };
+  });
+}
+
+/** Playwright's `beforeEach` and `afterEach` run on the clock of each test below them, so the most generous counts. */
+function timeoutsOf(blocks: Block[], around: Surroundings): Timeout[] {
+  const own = blocks.map((block, index) => effective(block, index, around));
+  const widest = { beforeEach: new Map<Block, Timeout>(), afterEach: new Map<Block, Timeout>() };
+  const wider = (one: Timeout, other = one) => ((other.ms ?? Infinity) > (one.ms ?? Infinity) ? other : one);
+  blocks.forEach((block, index) => {
+    if (block.kind !== 'test' || block.runner !== 'playwright') return;
+    const timeout = own[index]!;
+    // What a test's body sets comes too late for `beforeEach`.
+    const atStart = effective(block.parent!, index, around);
+    for (const suite of block.lineage.slice(1)) {
+      widest.beforeEach.set(suite, wider(atStart, widest.beforeEach.get(suite)));
+      widest.afterEach.set(suite, wider(timeout, widest.afterEach.get(suite)));
+    }
+  });
+  return blocks.map(({ kind, title, parent }, index) => {
+    const shared = kind === 'hook' && (title === 'beforeEach' || title === 'afterEach') && widest[title].get(parent!);
+    return shared
+      ? wider(own[index]!, { ...shared, from: shared.from === 'test' ? 'suite' : shared.from })
+      : own[index]!;
   });
 }
 
@@ -74,7 +98,11 @@ function effective(block: Block, index: number, { inherited, setup }: Surroundin
     runner === 'node:test' && declared.length > 0 && declared[0]!.ms !== undefined
       ? declared.reduce((one, other) => (other.ms !== undefined && other.ms < one.ms! ? other : one))
       : declared[0];
-  const timeout = binding ?? fileWide(lineage.at(-1)!, key, index) ?? fileWide(setup, key, Infinity) ?? inherited[key];
+  const timeout =
+    binding ??
+    fileWide(lineage.at(-1)!, key, index) ??
+    fileWide(setup, key, Infinity) ??
+    (runner === 'other' ? UNRESOLVED : inherited[key]);
   if (timeout.ms === undefined || !lineage.some((outer) => outer.slow)) return timeout;
   return {
     ...timeout,
