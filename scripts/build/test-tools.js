@@ -11,7 +11,7 @@ const OUT = 'dist/testing';
 const common = { entryPoints: [ENTRY], bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 
 /** The two tools for users' own tests: the library, and the program that reads test files for the audit. */
-export async function buildTesting() {
+export async function buildTestTools() {
   await Promise.all([
     build({
       ...common,
