@@ -35,6 +35,6 @@ export function placesOf(repo: Repo): Places {
   return { cache, pool: join(home, 'pool'), store: join(home, 'store'), attic: join(home, 'attic') };
 }
 
-export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+export function digest(data: string | Buffer): string {
+  return createHash('sha256').update(data).digest('hex');
 }

@@ -95,6 +95,8 @@ test.for([
   here.policy.hidden.push(...under(here.root, names));
   const probes = under(here.root, ['src/a.txt', ...names.filter((_, i) => i % 100 === 0), 'src/.env']);
   expect(await canRead(here, 'check', probes)).toEqual([probes[0]]);
+  // Removing thousands of folders is work, and too much for a hook on a busy disk.
+  here.write({ gen: null });
 });
 
 describe('what lives under /tmp', () => {
