@@ -67,8 +67,10 @@ export class Worktree {
 
   /** Whether nobody has written the index of the `.git` inside since it was put there. */
   hasIndexAsGiven(): boolean {
-    const timeOf = (gitDir: string) => lstatSync(join(gitDir, 'index'), { throwIfNoEntry: false })?.mtime.getTime();
-    return timeOf(join(this.path, '.git')) === timeOf(this.#control);
+    const [theirs, ours] = [join(this.path, '.git'), this.#control].map((gitDir) =>
+      lstatSync(join(gitDir, 'index'), { throwIfNoEntry: false }),
+    );
+    return theirs?.size === ours?.size && theirs?.mtime.getTime() === ours?.mtime.getTime();
   }
 
   /** Removes everything that is not tracked, except what matches these .gitignore patterns. */

@@ -94,7 +94,10 @@ test("files that the agent's sparse checkout leaves out are not deleted", async 
 });
 
 test('a force-added file lands even if the repository already has its content', async () => {
-  const repo = oneStep('true', 'touch a.log; git add -f a.log', { files: { '.gitignore': '*.log', empty: '' } });
+  const repo = oneStep('true', 'touch a.log; git add -f a.log', {
+    files: { '.gitignore': '*.log', empty: '' },
+    settings: '# no sandbox',
+  });
   expect(repo.landedFiles((await repo.runPlan()).json)).toEqual(['.gitignore', 'a.log', 'empty']);
 });
 
