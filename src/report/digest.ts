@@ -2,7 +2,7 @@
 import { count, formatDuration, oneLine, printable, shellQuote } from '../text/format.ts';
 import { abridge } from '../text/refusal.ts';
 import { CLOSING, type Evidence, type Report, type Status, type StepReport } from './document.ts';
-import { dollars, explain, isPass } from './words.ts';
+import { countsOf, dollars, explain, isPass } from './words.ts';
 
 export function allSteps(report: Report): StepReport[] {
   return report.closing ? [...report.steps, report.closing] : report.steps;
@@ -88,6 +88,7 @@ export function legend({ kind, branch, steps }: Report): Fact[] {
 
 /** Where the time and the money went. Reused results took neither. */
 export function spending(report: Report): Fact[] {
+  if (report.steps.length === 0) return [];
   const worked = allSteps(report).filter((step) => !step.cached && !step.carriedFrom);
   const leaders = (amount: (step: StepReport) => number, format: (amount: number) => string) => {
     const ranked = worked.filter((step) => amount(step) > 0).sort((a, b) => amount(b) - amount(a));
@@ -149,7 +150,11 @@ export function nextCommands(report: Report): Fact[] {
 export function branchNews({ branch, steps }: Report): string | undefined {
   if (branch === null) return undefined;
   const landed = steps.filter(hasLanded).length;
-  return oneLine(`${landed === 0 ? 'Nothing' : `${landed} of ${count(steps.length, 'step')}`} landed on ${branch}.`);
+  if (landed === 0) return oneLine(`Nothing landed on ${branch}.`);
+  // This is the last line before the command that merges them.
+  const { unverified } = countsOf(steps);
+  const warning = unverified ? `, ${unverified} of them unverified` : '';
+  return oneLine(`${landed} of ${count(steps.length, 'step')} landed on ${branch}${warning}.`);
 }
 
 /** A program's output made printable. Each redrawing of a progress line becomes a line of its own. */

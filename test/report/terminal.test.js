@@ -34,6 +34,7 @@ test('a run answers what needs me, what to trust and what it cost, in that order
     'Caveat,Note,Scope,Needs you,+equal,Results,Time and money',
   );
   expect(text).toContain('There is no runnable work: api failed; migrate waits for a person.');
+  expect(text).toContain('2 of 7 steps landed on proofrun/r1, 1 of them unverified.');
   expect(text.split('\n').filter((line) => stringWidth(line) > 80)).toEqual([]);
 });
 

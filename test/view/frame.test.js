@@ -18,10 +18,12 @@ const busy = (id, action) =>
   });
 
 test('an active step shows its phase, agent, attempt, time against the usual, cost and last action', () => {
-  expect(draw([step('a', 'failed', { cost: 1 }), busy('api', 'Edit src/api.ts')])).toEqual([
-    '▸ api  turn  claude #2  12s/~40.0s  $0.50  Edit src/api.ts',
-    '━━━━━━━━━━────────── 1/2 · 1 failed · 1m 5s · $1.50',
-  ]);
+  expect(draw([step('a', 'failed', { cost: 1 }), busy('api', 'Edit src/api.ts'), step('@closing', 'pending')])).toEqual(
+    [
+      '▸ api  turn  claude #2  12s/~40.0s  $0.50  Edit src/api.ts',
+      '━━━━━━━━━━────────── 1/2 · 1 failed · 1m 5s · $1.50',
+    ],
+  );
 });
 
 test('500 active steps fit the screen, and the rest are counted', () => {

@@ -1,7 +1,7 @@
 // The part of the live view that is redrawn. Pure: the clock and the terminal's size are passed in.
 import { align, clip, widthOf, wrap } from '../../report/columns.ts';
 import { standstill } from '../../report/digest.ts';
-import type { Status, StepReport } from '../../report/document.ts';
+import { CLOSING, type Status, type StepReport } from '../../report/document.ts';
 import type { Look } from '../../report/look.ts';
 import { actionOf, countsOf, dollars, MARKS } from '../../report/words.ts';
 import { formatDuration, oneLine } from '../../text/format.ts';
@@ -75,10 +75,12 @@ function wholeSeconds(ms: number): string {
   return seconds < 60 ? `${seconds}s` : formatDuration(seconds * 1000);
 }
 
-function progressBar({ steps, ms }: Moment, { paint, columns }: Look): string {
+function progressBar({ steps: all, ms }: Moment, { paint, columns }: Look): string {
+  // The plan's own count, as everywhere else.
+  const steps = all.filter(({ id }) => id !== CLOSING);
   const counts = countsOf(steps);
   const done = UNFINISHED.reduce((rest, status) => rest - (counts[status] ?? 0), steps.length);
-  const costs = steps.flatMap((step) => step.cost ?? []);
+  const costs = all.flatMap((step) => step.cost ?? []);
   const parts = [
     `${done}/${steps.length}`,
     ...(['failed', 'held', 'unverified'] as const).map((status) => counts[status] && `${counts[status]} ${status}`),

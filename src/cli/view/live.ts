@@ -79,7 +79,10 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
       else if (changed && !isGrading && !isReused(step)) finished.set(step.id, before);
     },
     note(text) {
-      screen.draw([...(drawn ? takeNews() : []), printable(text)], []);
+      const lines = printable(text)
+        .split('\n')
+        .flatMap((line) => (line ? wrap(line, out.columns) : line));
+      screen.draw([...(drawn ? takeNews() : []), ...lines], []);
     },
     end() {
       clearInterval(timer);
