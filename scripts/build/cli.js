@@ -8,6 +8,16 @@ import { build } from './notices.js';
 
 const common = { platform: 'node', target: 'node20', logLevel: 'warning' };
 
+/** Less text loads sooner. Names stay, for the sake of stack traces. */
+const asScript = {
+  ...common,
+  format: 'cjs',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  supported: { 'dynamic-import': false },
+};
+
 /** Native or optional, so they stay in node_modules. */
 const INSTALLED = ['oxc-parser', '@temporalio/*'];
 
@@ -47,7 +57,7 @@ export async function buildCli() {
   });
   const chunks = await Promise.all([
     ...outputFiles.map(async ({ path, text }) => {
-      const { code } = await transform(text, { ...common, format: 'cjs', supported: { 'dynamic-import': false } });
+      const { code } = await transform(text, asScript);
       return [`./${basename(path)}`, code];
     }),
     ...[...required].map(async (library) => {
