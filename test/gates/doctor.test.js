@@ -89,3 +89,19 @@ test('it names gates that are flaky, nearly always fail, never fail, or come clo
     sandbox: { available: expect.any(Boolean) },
   });
 });
+
+test('it says when git is too old for workspaces, and still exits 0', async () => {
+  const repo = gated(gates, { x: '' }, { tiers });
+  expect((await doctor(repo)).machine.workspaces).toEqual({ available: true, problem: null });
+
+  const posingAs = (version) => {
+    const script = `[[ "$*" == *' version' ]] && exec echo 'git version ${version}'\nPATH='${repo.env.PATH}' exec git "$@"`;
+    repo.write({ '../bin/git': `#!/bin/bash\n${script}\n` });
+    return repo.run(['doctor'], { env: { PATH: `${repo.base}/bin:${repo.env.PATH}` } });
+  };
+  const tooOld = expect.stringMatching(/will refuse: git version 2\.37\.7 is too old\. Install git 2\.38/);
+  expect(await posingAs('2.37.7')).toMatchObject({ code: 0, stdout: tooOld });
+  for (const version of ['2.38.0', '2.39.5 (Apple Git-154)', '3.0.0']) {
+    expect((await posingAs(version)).stdout).toMatch(/workspaces +work$/m);
+  }
+});

@@ -43,11 +43,12 @@ function sentence({ state, budgetMs, runs, medianMs, maxMs, over, wallMedianMs, 
   return `${budget} ${over} of the last ${runs} runs over. ${times}`;
 }
 
-function machineLines({ machine: { node, git, agents, sandbox } }: Examination): string[] {
+function machineLines({ machine: { node, git, agents, sandbox, workspaces } }: Examination): string[] {
   return align([
     ['node', node],
     ['git', git],
     ['agents', agents.join(', ') || 'None is on PATH. `run` needs one; `check` and `verify` do not.'],
     ['sandbox', sandbox.problem ?? 'works'],
+    ['workspaces', workspaces.problem ? `\`run\` and \`verify\` will refuse: ${oneLine(workspaces.problem)}` : 'work'],
   ]).map((line) => line.trimEnd());
 }

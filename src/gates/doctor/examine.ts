@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { findAgents } from '../../agents/resolve.ts';
 import { expandGates } from '../../config/gates.ts';
 import { openRecord } from '../../engine/open-record.ts';
-import { git } from '../../git/git.ts';
+import { workableHead } from '../../git/fitness.ts';
+import { Objects } from '../../git/objects.ts';
 import type { Repo } from '../../git/repo.ts';
 import { sandboxProblem } from '../../process/sandbox.ts';
 import { Ledger } from '../../record/ledger.ts';
+import { Refusal } from '../../text/refusal.ts';
 import { loadConfig } from '../load-config.ts';
 import { budgetOf, type Budget } from './budgets.ts';
 import { findingsOn, type Finding } from './findings.ts';
@@ -15,7 +17,12 @@ export interface Examination {
   ledger: { state: 'disabled' | 'absent' | 'present'; rows: number; unreadable: number };
   budgets: Budget[];
   findings: Finding[];
-  machine: { node: string; git: string; agents: string[]; sandbox: { available: boolean; problem: string | null } };
+  machine: { node: string; git: string; agents: string[]; sandbox: Facility; workspaces: Facility };
+}
+
+interface Facility {
+  available: boolean;
+  problem: string | null;
 }
 
 export async function examine(repo: Repo): Promise<Examination> {
@@ -24,7 +31,12 @@ export async function examine(repo: Repo): Promise<Examination> {
   const opened = hasRecord ? new Ledger(openRecord(repo).store) : undefined;
   const size = opened?.size() ?? { rows: 0, unreadable: 0 };
   const ledger = size.rows > 0 ? opened : undefined;
-  const [version, problem = null] = await Promise.all([git(['version'], { cwd: repo.root }), sandboxProblem()]);
+  const objects = new Objects(repo);
+  const [version, sandbox, workspaces] = await Promise.all([
+    objects.git(['version']),
+    sandboxProblem().then(facility),
+    workspaceProblem(objects).then(facility),
+  ]);
   return {
     ledger: { state: ledger ? 'present' : config.ledger ? 'absent' : 'disabled', ...size },
     budgets: Object.keys(config.tiers).map((tier) => budgetOf(tier, config, ledger)),
@@ -33,7 +45,23 @@ export async function examine(repo: Repo): Promise<Examination> {
       node: process.versions.node,
       git: version.replace('git version ', ''),
       agents: findAgents(),
-      sandbox: { available: problem === null, problem },
+      sandbox,
+      workspaces,
     },
   };
+}
+
+function facility(problem: string | undefined): Facility {
+  return { available: problem === undefined, problem: problem ?? null };
+}
+
+/** What `run` and `verify` would refuse here, such as a git that is too old. */
+async function workspaceProblem(objects: Objects): Promise<string | undefined> {
+  try {
+    await workableHead(objects);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return `${error.message}. ${error.details.hint ?? ''}`.trimEnd();
+  }
 }
