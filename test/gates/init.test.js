@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/gates/load-config.ts';
@@ -52,7 +52,11 @@ test.each([
     { 'package.json': manifest({ test: 'echo "Error: no test specified" && exit 1', lint: 'eslint --fix .' }) },
     ['npm install --no-package-lock'],
   ],
-  ['a Cargo workspace', { 'Cargo.toml': '[workspace]' }, ['cargo fetch', 'fast test: cargo test --workspace']],
+  [
+    'a Cargo workspace',
+    { 'Cargo.toml': '[workspace]' },
+    ['cargo fetch', 'fast test: cargo test --workspace --no-fail-fast'],
+  ],
   [
     'Go',
     { 'go.mod': '' },
@@ -68,7 +72,7 @@ test.each([
     [
       `${PIP} -e '.[test]' pytest ruff`,
       'fast test: python3 -m pytest --continue-on-collection-errors',
-      'full lint: python3 -m ruff check',
+      'full lint: python3 -m ruff check --no-fix',
     ],
   ],
   [
@@ -94,11 +98,117 @@ test.each([
   [
     'two languages and a make file that wraps them',
     { 'package.json': '{"scripts":{"test":"x"}}', 'Cargo.toml': '', Makefile: 'test:\nlint:' },
-    ['cargo fetch', 'fast node-test: npm test', 'fast cargo-test: cargo test', 'full lint: make lint'],
+    ['cargo fetch', 'fast node-test: npm test', 'fast cargo-test: cargo test --no-fail-fast', 'full lint: make lint'],
   ],
+  [
+    'a workspace whose root runs no tests',
+    {
+      'package.json': manifest({ test: 'echo "not from here" && exit 1', build: 'turbo build' }),
+      'pnpm-lock.yaml': '',
+      'pnpm-workspace.yaml': "packages:\n  - 'packages/*'\n  - apps/my web/\n  - '!packages/old'\n",
+      'packages/README.md': '',
+      'packages/api/package.json': manifest({ test: 'vitest' }),
+      'packages/old/package.json': manifest({ test: 'vitest' }),
+      'packages/types/package.json': manifest({ test: 'echo none' }),
+      'apps/my web/package.json': manifest({ test: 'vitest' }),
+    },
+    [
+      'pnpm install --frozen-lockfile',
+      'fast build: pnpm run build',
+      'fast test:packages/api: cd packages/api && pnpm test < build',
+      "fast test:apps/my web: cd 'apps/my web' && pnpm test < build",
+    ],
+  ],
+  [
+    'Deno',
+    { 'deno.jsonc': '{ // ours\n "tasks": { "test": { "command": "deno test a//b" }, }, "fmt": {} }', 'deno.lock': '' },
+    ['deno install --frozen', 'fast test: deno task test', 'full format: deno fmt --check'],
+  ],
+  [
+    'a Go workspace',
+    { 'go.work': '' },
+    [
+      expect.stringContaining('go mod download'),
+      "fast test: go test $(go list -m -f '{{.Path}}/...')",
+      "full vet: go vet $(go list -m -f '{{.Path}}/...')",
+    ],
+  ],
+  [
+    'a uv workspace with a test group, whose linter is not among its packages',
+    {
+      'pyproject.toml': '[dependency-groups]\ndev = []\ntests = ["pytest"]\n[tool.uv.workspace]\n[tool.ruff]',
+      'uv.lock': '',
+    },
+    ['uv sync --locked --all-packages --group tests', expect.stringContaining('--group tests python -m pytest')],
+  ],
+  [
+    'tox',
+    {
+      'tox.ini': '[testenv]\r\ndeps =\r\n  pytest\r\n  mock>=4 # why\r\n  py27: old\r\n[testenv:docs]\r\ndeps = sphinx',
+    },
+    [`${PIP} 'mock>=4' pytest`, expect.stringContaining('-m pytest')],
+  ],
+  [
+    'Django',
+    { 'manage.py': '', 'requirements/local.txt': 'django', 'requirements/production.txt': '' },
+    [`${PIP} -r requirements/local.txt`, 'fast test: python3 -m manage test --noinput'],
+  ],
+  ['settings for a tool that is written in Python', { 'pyproject.toml': '[tool.codespell]' }, [undefined]],
+  ['Maven', { 'pom.xml': '', mvnw: '' }, [undefined, 'fast test: ./mvnw --batch-mode test']],
+  ['Gradle', { 'settings.gradle.kts': '' }, [undefined, 'fast test: gradle --no-daemon --continue test']],
+  ['just', { justfile: "@test *args='a: b':\n  x\nlint file:\n  y" }, [undefined, 'fast test: just test']],
   ['nothing', {}, [undefined]],
 ])('finds the setup and the gates of %s', (_, files, expected) => {
   expect(found(files)).toEqual(expected);
+});
+
+const scripts = (all, more) => ({ 'package.json': manifest(all, more) });
+
+test.each([
+  ['rewrites files', scripts({ lint: 'run-p lint:*', 'lint:css': 'x', 'lint:js': 'eslint . --fix' })],
+  ['rewrites files', scripts({ lint: 'x', prelint: 'npm run -s tidy', tidy: 'npx prettier -w . && npm run lint' })],
+  ['rewrites files', { ...scripts({ lint: 'eslint --fix' }), Makefile: 'lint:\n\tnpm run lint' }],
+  [
+    'rewrites files',
+    {
+      ...scripts({ lint: 'turbo run lint' }, { workspaces: { packages: ['apps/*'] } }),
+      'apps/a/package.json': manifest({ lint: 'biome check --write' }),
+    },
+  ],
+  ['rewrites files', { Makefile: 'lint: tidy\n\tflake8\ntidy:\n\t@poetry run black .' }],
+  ['rewrites files', { justfile: 'lint:\n    cargo fmt --all' }],
+  ['never ends', scripts({ test: 'yarn test:app', 'test:app': 'ng test' })],
+  ['never ends', scripts({ typecheck: 'tsc -w', e2e: 'cypress open' })],
+  ['never ends', { 'deno.json': '{ "tasks": { "test": "deno test --watch" } }' }],
+  ['changes a database', scripts({ build: 'prisma migrate deploy && next build' })],
+  ['changes a database', scripts({ build: 'tsx db/migrate.ts && next build' })],
+  ['publishes', scripts({ build: 'vite build', postbuild: 'gh-pages -d dist' })],
+  ['runs proofrun itself', scripts({ test: 'npx proofrun check' })],
+])('a command that %s is only shown: %j', async (hazard, files) => {
+  const { json, code } = await project(files).run(['init', '--json']);
+  expect([code, json.gates]).toEqual([0, []]);
+  expect(readFileSync(json.file, 'utf8')).toContain(`# Left out, because it ${hazard}: `);
+});
+
+test.each([
+  [{ test: 'ng test' }, 'npm test -- --watch=false'],
+  [{ test: 'jest --watchAll' }, 'npm test -- --watch=false --watchAll=false'],
+  [{ test: 'vitest --watch' }, 'npm test -- --run'],
+  [{ test: 'mocha --watch', 'test:ci': 'mocha' }, 'npm run test:ci'],
+  [{ test: 'npm run test:app', 'test:app': 'react-scripts test' }, 'CI=true npm test'],
+  [{ test: 'prisma migrate reset && standard --fix && mocha' }, 'npm test'],
+  [{ test: 'echo hi | ./greet' }, 'npm test'],
+  [{ lint: 'vue-cli-service lint' }, 'npm run lint -- --no-fix'],
+  [{ lint: 'eslint --fix-dry-run . && oxfmt --check', 'lint:fix': 'eslint --fix' }, 'npm run lint'],
+  [{ build: 'tsc && cp -r src/migrate dist' }, 'npm run build'],
+])('%j is run as %s', (all, command) => {
+  expect(found(scripts(all)).slice(1)).toEqual([expect.stringMatching(`: ${command}$`)]);
+});
+
+test('a folder that is named like a make target does not make its gate pass', async () => {
+  const repo = project({ Makefile: 'test:\n\tfalse\n', 'test/a.c': '' });
+  expect(statuses((await repo.run(['check', '--json'])).json)).toEqual({ test: 'failed check' });
+  expect(found({ Makefile: '.PHONY: all \\\n test\ntest:', 'test/a.c': '' })[1]).toBe('fast test: make test');
 });
 
 test('a broken manifest is named', () => {

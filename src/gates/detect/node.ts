@@ -1,51 +1,58 @@
+import { invocations } from '../../conventions/shell.ts';
+import { shellQuote } from '../../text/format.ts';
+import { hazardOf } from './hazards.ts';
+import { membersOf } from './members.ts';
+import { callsOf, scriptsIn, type Scripts } from './scripts.ts';
 import { readManifest, type Folder, type FoundGate, type Toolchain } from './toolchain.ts';
 
-interface Manifest {
-  scripts?: Record<string, unknown>;
-  packageManager?: unknown;
-  [field: string]: unknown;
-}
+type Manifest = Record<string, unknown>;
 
-/** Each gate takes the first of its scripts that exists. */
+/** Each gate takes the first of its scripts that is fit to be one. */
 const SCRIPTS: Record<string, [FoundGate['tier'], ...string[]]> = {
   build: ['full', 'build'],
-  test: ['fast', 'test', 'test:unit', 'test:ci'],
-  typecheck: ['fast', 'typecheck', 'type-check', 'check-types', 'check:types'],
+  test: ['fast', 'test', 'test:unit', 'test-unit', 'test:run', 'test:ci'],
+  typecheck: ['fast', 'typecheck', 'type-check', 'check-types', 'check:types', 'test:typecheck'],
   lint: ['full', 'lint:check', 'lint'],
-  format: ['full', 'format:check', 'fmt:check', 'check:format', 'prettier:check'],
+  format: ['full', 'format:check', 'format-check', 'fmt:check', 'check:format', 'prettier:check'],
   integration: ['full', 'test:integration'],
-  e2e: ['full', 'test:e2e', 'e2e'],
+  e2e: ['full', 'test:e2e', 'test-e2e', 'e2e'],
 };
 
-/** npm's placeholder, and scripts that rewrite the tree, never end, or would call us back. */
-const NO_CHECK = /no test specified|\s--(fix|write|watch|watchAll)(\s|$)|\bproofrun (check|verify)\b/;
+/** Programs that watch or rewrite by default, and the flag that makes each a check. */
+const FLAGS: [RegExp, string][] = [
+  [/^ng test(?!.*watch)[^;&|]*$/, '--watch=false'],
+  [/^jest [^;&|]*--watch(All)?( [^;&|]*)?$/, '--watch=false --watchAll=false'],
+  [/^vitest [^;&|]*--watch( [^;&|]*)?$/, '--run'],
+  [/^vue-cli-service lint(?!.*fix)[^;&|]*$/, '--no-fix'],
+];
 
 export function detectNode(folder: Folder): Toolchain | undefined {
   const manifest = readManifest<Manifest>(folder, 'package.json', JSON.parse);
   if (!manifest) return undefined;
   const { tool, install } = packageManager(folder, manifest);
-  const body = (script: string) => {
-    const value = manifest.scripts?.[script];
-    return typeof value === 'string' ? value : '';
-  };
+  const scripts = scriptsIn(manifest.scripts);
+  let known: Map<string, Scripts> | undefined;
+  const members = () => (known ??= membersOf(folder, manifest.workspaces));
 
-  const gates = Object.entries(SCRIPTS).flatMap(([name, [tier, ...scripts]]): FoundGate[] => {
-    const script = scripts.find((candidate) => body(candidate) && !NO_CHECK.test(body(candidate)));
-    if (!script) return [];
-    // `bun test` is bun's own runner, whatever the script says.
-    const command = script === 'test' && tool !== 'bun' ? `${tool} test` : `${tool} run ${script}`;
-    const watchesOutsideCi = /\b(react-scripts|craco) test/.test(body(script));
-    return [{ name, tier, run: watchesOutsideCi ? `CI=true ${command}` : command }];
-  });
+  const gates = Object.keys(SCRIPTS).flatMap((name) => gateOf(name, tool, scripts, () => [...members().values()]));
+  // Where the root runs no tests, each package's own are a gate.
+  if (!gates.some(({ name, hazard }) => name === 'test' && !hazard)) {
+    for (const [dir, own] of members()) {
+      for (const gate of gateOf('test', tool, own)) {
+        gates.push({ ...gate, name: `test:${dir}`, run: `cd ${shellQuote(dir)} && ${gate.run}` });
+      }
+    }
+  }
 
   // A package's tests often load what it builds. An application's build is slow, and its tests rarely need it.
   const testsNeedBuild =
     ['main', 'bin', 'exports', 'workspaces'].some((field) => field in manifest) ||
     folder.has('pnpm-workspace.yaml') ||
-    /\b(dist|build|lib|out)\b/.test(`${body('pretest')} ${body('test')}`);
-  if (gates[0]?.name === 'build') {
-    if (testsNeedBuild) gates[0].tier = 'fast';
-    for (const gate of gates.slice(1)) if (testsNeedBuild || gate.name === 'e2e') gate.after = 'build';
+    /\b(dist|build|lib|out)\b/.test(`${scripts.get('pretest')} ${scripts.get('test')}`);
+  const [build, ...others] = gates;
+  if (build?.name === 'build' && !build.hazard) {
+    if (testsNeedBuild) build.tier = 'fast';
+    for (const gate of others) if (testsNeedBuild || gate.name === 'e2e') gate.after = 'build';
   }
 
   const needsInstall =
@@ -53,6 +60,35 @@ export function detectNode(folder: Folder): Toolchain | undefined {
     tool !== 'npm' ||
     ['dependencies', 'devDependencies', 'optionalDependencies', 'workspaces'].some((field) => manifest[field]);
   return { name: 'node', setup: needsInstall ? install : undefined, gates };
+}
+
+function gateOf(name: string, tool: string, scripts: Scripts, members?: () => Scripts[]): FoundGate[] {
+  const [tier, ...candidates] = SCRIPTS[name]!;
+  const found = candidates
+    .filter((script) => scripts.has(script) && !isPlaceholder(scripts.get(script)!))
+    .map((script) => {
+      const body = scripts.get(script)!;
+      const flag = FLAGS.find(([program]) => program.test(body))?.[1];
+      const calls = callsOf(script, flag ? new Map(scripts).set(script, `${body} ${flag}`) : scripts, members);
+      const watchesOutsideCi = calls.some(({ program }) => /^(react-scripts|react-app-rewired|craco)$/.test(program));
+      const words = [
+        name === 'test' && watchesOutsideCi && 'CI=true',
+        // `bun test` is bun's own runner, whatever the script says.
+        script === 'test' && tool !== 'bun' ? `${tool} test` : `${tool} run ${script}`,
+        flag && (tool === 'npm' ? `-- ${flag}` : flag),
+      ];
+      return { name, tier, run: words.filter(Boolean).join(' '), hazard: hazardOf(name, calls) };
+    });
+  return [found.find(({ hazard }) => !hazard) ?? found[0] ?? []].flat();
+}
+
+/** Such as the test script that `npm init` writes, or `echo "no tests yet"`. */
+function isPlaceholder(script: string): boolean {
+  return /^echo( exit| echo)*$/.test(
+    invocations(script)
+      .map(({ program }) => program)
+      .join(' '),
+  );
 }
 
 function packageManager(folder: Folder, { packageManager: declared }: Manifest) {

@@ -7,6 +7,8 @@ export interface Toolchain {
   name: string;
   setup?: string | undefined;
   keep?: string[];
+  /** A comment for the file, on what only its owner can decide. */
+  advice?: string;
   gates: FoundGate[];
 }
 
@@ -15,6 +17,8 @@ export interface FoundGate {
   run: string;
   tier: 'fast' | 'full';
   after?: string | undefined;
+  /** Why it is only shown, as a comment, and not run. */
+  hazard?: string | undefined;
 }
 
 export type Folder = ReturnType<typeof folderAt>;
