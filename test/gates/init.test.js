@@ -211,6 +211,16 @@ test('a folder that is named like a make target does not make its gate pass', as
   expect(found({ Makefile: '.PHONY: all \\\n test\ntest:', 'test/a.c': '' })[1]).toBe('fast test: make test');
 });
 
+test.each([
+  '# ours\r\npackages:\r\n- "libs/*" # all\r\n\r\n- tool\r\nonlyBuiltDependencies:\r\n- other\r\n',
+  "catalog:\n  other: 1\npackages: ['libs/**', ./tool]\n",
+])('the packages of %j are found', async (yaml) => {
+  const members = ['libs/a-b', 'tool', 'other'].map((dir) => [`${dir}/package.json`, manifest({ test: 'x' })]);
+  const repo = project({ 'package.json': '{}', 'pnpm-workspace.yaml': yaml, ...Object.fromEntries(members) });
+  const { gates } = (await repo.run(['init', '--json'])).json;
+  expect(gates.map(({ name }) => name)).toEqual(['test:libs/a-b', 'test:tool']);
+});
+
 test('a broken manifest is named', () => {
   expect(() => found({ 'package.json': '{' })).toThrow('package.json is broken');
 });

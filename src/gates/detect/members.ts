@@ -4,11 +4,7 @@ import { readManifest, type Folder } from './toolchain.ts';
 
 /** The scripts of each package of a JavaScript workspace, by its folder. `declared` is the root's `workspaces`. */
 export function membersOf(folder: Folder, declared: unknown): Map<string, Scripts> {
-  const pnpm = readManifest(folder, 'pnpm-workspace.yaml', (text) =>
-    (require('yaml') as typeof import('yaml')).parse(text),
-  );
-  const source = pnpm ?? declared;
-  const listed = Array.isArray(source) ? source : (source as { packages?: unknown } | null | undefined)?.packages;
+  const listed = pnpmPackages(folder) ?? (declared as { packages?: unknown } | null | undefined)?.packages ?? declared;
   const globs = [listed].flat().filter((glob) => typeof glob === 'string');
 
   const excluded = new Set(globs.flatMap((glob) => (glob.startsWith('!') ? expand(folder, glob.slice(1)) : [])));
@@ -19,6 +15,13 @@ export function membersOf(folder: Folder, declared: unknown): Map<string, Script
     if (manifest) members.set(dir, scriptsIn(manifest.scripts));
   }
   return members;
+}
+
+/** The file's one list of strings, in either of YAML's styles. */
+function pnpmPackages(folder: Folder): string[] | undefined {
+  const text = folder.read('pnpm-workspace.yaml')?.replace(/#.*/g, '');
+  const list = /^packages:(.*(?:\r?\n(?:[ \t\]-].*)?)*)/m.exec(text ?? '')?.[1];
+  return list?.match(/[^\s"'[\],-][^\r\n"'[\],]*/g)?.map((glob) => glob.trimEnd());
 }
 
 /** A part with stars stands for one level of folders, so that no large tree is walked. */
