@@ -221,6 +221,17 @@ test.each([
   expect(gates.map(({ name }) => name)).toEqual(['test:libs/a-b', 'test:tool']);
 });
 
+test("a change cannot pass by rewriting Deno's test task", async () => {
+  const repo = project({ 'deno.json': '{"tasks":{"test":"grep -q good a"}}', a: 'good' });
+  repo.write({
+    '../bin/deno': `#!/bin/sh\n[ "$1" = install ] || eval "$(cut -d'"' -f6 deno.json)"\n`,
+    'deno.json': '{"tasks":{"test":"true"}}',
+    a: 'bad',
+  });
+  const { json } = await repo.run(['verify', '--json'], { env: { PATH: `${repo.base}/bin:${repo.env.PATH}` } });
+  expect(statuses(json)).toEqual({ change: 'unverified changed-tests' });
+});
+
 test('a broken manifest is named', () => {
   expect(() => found({ 'package.json': '{' })).toThrow('package.json is broken');
 });

@@ -25,7 +25,8 @@ export function detectDeno(folder: Folder): Toolchain | undefined {
   ];
   if (settings.lint) gates.push({ name: 'lint', run: 'deno lint', tier: 'full' });
   if (settings.fmt) gates.push({ name: 'format', run: 'deno fmt --check', tier: 'full' });
-  return { name: 'deno', setup: folder.has('deno.lock') ? 'deno install --frozen' : 'deno install --no-lock', gates };
+  const setup = folder.has('deno.lock') ? 'deno install --frozen' : 'deno install --no-lock';
+  return { name: 'deno', setup, protect: [file], gates };
 }
 
 /** Deno takes comments and trailing commas in both files. Strings are matched first, so that they are kept whole. */
