@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, createSecureServer } from 'node:http2';
@@ -10,7 +10,11 @@ import { fleetProject, sharedServer } from './support.js';
 
 sharedServer();
 beforeEach((context) =>
-  requires(context, hasSandbox && spawnSync('openssl', ['version']).status === 0, 'needs bubblewrap and openssl'),
+  requires(
+    context,
+    hasSandbox && spawnSync('sh', ['-c', 'openssl version']).status === 0,
+    'needs bubblewrap and openssl',
+  ),
 );
 
 const API_KEY = 'the-fleets-key';
@@ -19,8 +23,9 @@ const API_KEY = 'the-fleets-key';
 async function guarded(temporal) {
   const dir = scratch();
   const [key, cert] = [join(dir, 'key.pem'), join(dir, 'cert.pem')];
-  const request = 'req -x509 -nodes -newkey rsa:2048 -subj /CN=fleet.test -addext subjectAltName=DNS:fleet.test';
-  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  const request =
+    'openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=fleet.test -addext subjectAltName=DNS:fleet.test';
+  execSync(`${request} -keyout key.pem -out cert.pem`, { cwd: dir, stdio: 'ignore' });
   const upstream = connect(`http://${temporal.address}`).on('error', () => {});
   const tls = { key: readFileSync(key), cert: readFileSync(cert), ca: readFileSync(cert), requestCert: true };
   const server = createSecureServer({ ...tls, rejectUnauthorized: true }).on('stream', (stream, headers) => {
