@@ -1,6 +1,6 @@
 // How both views tell that a step has changed.
 import { CLOSING, type StepReport } from '../../report/document.ts';
-import { badge, type Paint } from '../../report/look.ts';
+import { COLOURS, type Paint } from '../../report/look.ts';
 import { actionOf, dollars, isPass, MARKS, remarks, timeOf } from '../../report/words.ts';
 import { oneLine } from '../../text/format.ts';
 
@@ -11,13 +11,15 @@ export function isReused(step: StepReport): boolean {
   return step.cached && isPass(step);
 }
 
-export function changeLine(step: StepReport, before: StepReport | undefined, paint: Paint): string {
-  // A step is graded after it has landed, and "passed" would say that it had been found to prove nothing.
-  const landed = step.status === 'passed' && step.commit && !before?.commit && !step.approved && step.id !== CLOSING;
-  const status = landed ? paint('green', `${MARKS.passed} landed`) : badge(step.status, 'running', paint);
+/** A step is graded after it has landed, so until then `passed` does not mean that it proves nothing. */
+export function awaitsGrade(step: StepReport, before: StepReport | undefined): boolean {
+  return step.status === 'passed' && !!step.commit && !before?.commit && !step.approved && step.id !== CLOSING;
+}
+
+export function changeLine(step: StepReport, paint: Paint, word: string = step.status): string {
+  const status = paint(COLOURS[step.status], `${MARKS[step.status]} ${word.padEnd(LONGEST_STATUS)}`);
   const facts = oneLine(factsOf(step).filter(Boolean).join(', '));
-  const gap = ' '.repeat(LONGEST_STATUS - step.status.length);
-  return `${status}${gap}  ${oneLine(step.id)}${facts && `  ${paint('dim', facts)}`}`;
+  return `${status}  ${oneLine(step.id)}${facts && `  ${paint('dim', facts)}`}`;
 }
 
 function factsOf(step: StepReport) {
