@@ -1,5 +1,7 @@
 import { workableHead } from '../git/fitness.ts';
 import type { Commit, Objects } from '../git/objects.ts';
+import { messageOf, Refusal } from '../text/refusal.ts';
+import { PASSED_OVER } from './look/survey.ts';
 import { reportFiles } from './report-files.ts';
 import { workingTree } from './working-tree.ts';
 
@@ -12,8 +14,31 @@ export interface Candidate {
 /** The working tree as it is now. A report that is kept inside it is no part of it. */
 export async function workingCandidate(objects: Objects, reportDir?: string): Promise<Candidate> {
   const { repo } = objects;
-  const [head, tree] = await Promise.all([workableHead(objects), workingTree(repo, reportFiles(repo.root, reportDir))]);
-  return candidateOf(objects, head, tree);
+  const [head, tree] = await Promise.all([
+    workableHead(objects),
+    workingTree(repo, reportFiles(repo.root, reportDir)).catch(refuseEmptyRepository),
+  ]);
+  return candidateOf(objects, head, await withoutLeavings(objects, head, tree));
+}
+
+function refuseEmptyRepository(error: unknown): never {
+  const nested = /'(.*)\/' does not have a commit checked out/.exec(messageOf(error))?.[1];
+  if (nested === undefined) throw error;
+  throw new Refusal(`${nested} is a git repository of its own with no commit, so git cannot store its files`, {
+    hint: `Remove ${nested}/.git to make them part of the change, or ignore the folder.`,
+  });
+}
+
+/** Running the tests leaves such folders behind, and not every project ignores them. One that HEAD has is the project's. */
+async function withoutLeavings(objects: Objects, head: Commit, tree: string): Promise<string> {
+  const folderOf = (path: string) => {
+    const parts = path.split('/');
+    return parts.slice(0, parts.findIndex((part) => PASSED_OVER.includes(part)) + 1).join('/');
+  };
+  const paths = (await objects.changes(head.tree, tree)).map(({ path }) => path).filter(folderOf);
+  const committed = await objects.entries(head.tree, [...new Set(paths.map(folderOf))]);
+  const leavings = paths.filter((path) => !committed.has(folderOf(path)));
+  return objects.edit(tree, new Map(leavings.map((path) => [path, undefined])));
 }
 
 /** No ref points at the commit, so the user's history does not show it. */

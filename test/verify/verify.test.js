@@ -154,6 +154,21 @@ describe('the conditions', () => {
     expect((await repo.run(['verify', '--json'])).json.banner[0]).toContain('nested repositories: vendor/lib');
   });
 
+  test('a nested repository with no commit is refused by name', async () => {
+    const repo = project();
+    repo.git('init', 'new app');
+    repo.write({ 'new app/a.js': '' });
+    expect(await verdict(repo)).toMatch(/^2 new app is a git repository of its own with no commit/);
+  });
+
+  test('what a test run left behind is no change, unless the project commits that folder', async () => {
+    const repo = project({ 'node_modules/a.js': '' });
+    repo.write({ 'pkg/__pycache__/a.pyc': '', '.pytest_cache/v/cache': '' });
+    expect(await verdict(repo, '--accept', 'true')).toBe('4 unverified no-change');
+    repo.write({ 'node_modules/b.js': '' });
+    expect(await verdict(repo, '--accept', 'true')).toBe('0 passed');
+  });
+
   test('a kill while the tree is being read leaves no earlier report standing', async () => {
     const [repo, stage] = [project({ '.gitattributes': 'a filter=slow' }), await puppets()];
     repo.git('config', 'filter.slow.clean', stage.command());
