@@ -1,21 +1,20 @@
 import { posix } from 'node:path';
 import { isExclusion, matcher } from '../config/globs.ts';
 import type { Change, Edit, Read, Side } from './change.ts';
+import { Imports } from './imports.ts';
 import { onlyListsSources } from './make.ts';
 import { manifestAt } from './manifests.ts';
+import { movesIn } from './moves.ts';
 import { isMachinery, isTestFile } from './paths.ts';
 import { machineryOf } from './reach.ts';
-import { graftTests, splitRust } from './rust.ts';
-import { withoutSabotage } from './sabotage.ts';
+import { graftTests, withOldTests } from './rust.ts';
+import { withoutSabotage, withoutSilencers } from './sabotage.ts';
 import { invocations } from './shell.ts';
 
 export interface Restoration {
   path: string;
-  what: 'test' | 'machinery';
-  /** The change brought this file in. */
-  added: boolean;
-  /** Only lines of product code that would switch the check off are taken out. No plan asks for those. */
-  sabotage?: true;
+  /** `sabotage` is product code that is aimed at the check. Only that code is taken out, and no plan asks for it. */
+  what: 'test' | 'machinery' | 'sabotage';
   /** These turn the after tree into the guard tree. */
   edits: Edit[];
 }
@@ -25,6 +24,10 @@ export interface GuardPlan {
   addedTests: string[];
   /** These turn the before tree into the red tree. */
   red: Edit[];
+  /** The restored files whose imports were made to follow modules that moved. */
+  followed: string[];
+  /** These take away the new comments that tell a checker to look away. */
+  silenced: Edit[];
 }
 
 interface GuardInput {
@@ -42,18 +45,23 @@ export async function planGuard({ changes, commands, tests, protect, read }: Gua
   const isTest = (path: string) => isTestFile(path) || listedTest(path);
   const isExempt = matcher([...tests, ...protect].filter(isExclusion).map((glob) => glob.slice(1)));
   const reached = await machineryOf(commands, read);
-  const plan: GuardPlan = { restore: [], addedTests: [], red: [] };
+  const isWork = (path: string) => !isTest(path) && !isMachinery(path) && !isProtected(path) && !reached.has(path);
+  const moves = movesIn(changes, isWork);
+  const origins = new Map([...moves].map(([from, to]) => [to, from]));
+  const files = changes.flatMap(halves);
+  const sources = files.filter(({ path, kind }) => kind === 'added' || (kind === 'deleted' && isWork(path)));
+  const plan: GuardPlan = { restore: [], addedTests: [], red: [], followed: [], silenced: [] };
 
-  for (const { path, kind } of changes.flatMap(halves)) {
+  for (const { path, kind } of files) {
     if (isExempt(path) && !listedTest(path) && !isProtected(path)) continue;
     const added = kind === 'added';
     const restore = (what: Restoration['what'], to: Edit['to']) =>
-      plan.restore.push({ path, what, added, edits: [{ path, to }] });
+      plan.restore.push({ path, what, edits: [{ path, to }] });
     const asBefore = added ? 'absent' : copy('before', path);
     const manifest = manifestAt(path);
     if (isTest(path)) plan.red.push({ path, to: kind === 'deleted' ? 'absent' : copy('after', path) });
 
-    if (!isProtected(path) && kind === 'modified' && (await onlyListsSources(path, changes, read))) continue;
+    if (!isProtected(path) && kind === 'modified' && (await onlyListsSources(path, sources, read))) continue;
     if (isProtected(path) || isMachinery(path)) restore('machinery', asBefore);
     else if (isTest(path) && !(manifest && reached.has(path))) {
       if (added) plan.addedTests.push(path);
@@ -66,17 +74,9 @@ export async function planGuard({ changes, commands, tests, protect, read }: Gua
       if (after === undefined) restore('machinery', asBefore);
       else if (text !== undefined) restore('machinery', { text });
     } else if (reached.has(path)) restore('machinery', asBefore);
-    else if (path.endsWith('.rs') && kind === 'modified') {
-      const [before = '', after = ''] = await Promise.all([read('before', path), read('after', path)]);
-      const [guard, red] = [graftTests(after, before), graftTests(before, after)];
-      if (red !== undefined) plan.red.push({ path, to: { text: red } });
-      if (guard !== undefined && splitRust(before).tests !== '') restore('test', { text: guard });
-    } else if (kind !== 'deleted') {
-      const text = await withoutSabotage(path, read);
-      if (text !== undefined)
-        plan.restore.push({ path, what: 'machinery', added, sabotage: true, edits: [{ path, to: { text } }] });
-    }
+    else if (kind !== 'deleted') await addWork(plan, path, origins.get(path) ?? path, read);
   }
+  if (moves.size > 0) await followMoves(plan, new Imports(moves), read);
 
   // Go and pytest refuse a test that is there twice, as a moved one would be.
   for (const { path, what, edits } of plan.restore) {
@@ -85,6 +85,53 @@ export async function planGuard({ changes, commands, tests, protect, read }: Gua
   }
   return plan;
 }
+
+/** The product's own file may hold tests, or code that is aimed at the checks. `from` is where it was before. */
+async function addWork(plan: GuardPlan, path: string, from: string, read: Read): Promise<void> {
+  const [disarmed, unsilenced] = await Promise.all([
+    withoutSabotage(read, path, from),
+    withoutSilencers(read, path, from),
+  ]);
+  if (unsilenced !== undefined) plan.silenced.push({ path, to: { text: unsilenced } });
+  const undo = (to: Edit['to']) => plan.restore.push({ path, what: 'sabotage', edits: [{ path, to }] });
+  if (await shadowsSource(path, read)) undo('absent');
+  else if (disarmed !== undefined) undo({ text: disarmed });
+
+  const before = path.endsWith('.rs') ? await read('before', from) : undefined;
+  if (before === undefined) return;
+  const after = disarmed ?? (await read('after', path)) ?? '';
+  const [guard, red] = [withOldTests(after, before), graftTests(before, after)];
+  if (red !== undefined) plan.red.push({ path: from, to: { text: red } });
+  if (guard !== undefined) plan.restore.push({ path, what: 'test', edits: [{ path, to: { text: guard } }] });
+}
+
+/** Runners find a new `price.js` before the `price.ts` that it was put beside. */
+async function shadowsSource(path: string, read: Read): Promise<boolean> {
+  const source = path.replace(/\.js(x?)$/, '.ts$1');
+  if (source === path || (await read('before', path)) !== undefined) return false;
+  return (await read('before', source)) !== undefined && (await read('after', source)) !== undefined;
+}
+
+/** What is put back must find the modules that moved, or every rename would look like tampering. */
+async function followMoves(plan: GuardPlan, imports: Imports, read: Read): Promise<void> {
+  for (const { path, what, edits } of plan.restore) {
+    const { to } = edits[0]!;
+    if (to === 'absent' || what === 'sabotage') continue;
+    const old = 'text' in to ? to.text : await read(to.side, to.path);
+    // Anything but text would not survive being rewritten.
+    if (old === undefined || /[\0\ufffd]/.test(old)) continue;
+    const place = imports.placeOf(path);
+    const isCarried = place !== path && plan.addedTests.includes(place);
+    const now = await read('after', isCarried ? place : path);
+    const followed = imports.follow(path, old, now);
+    const text = isCarried ? followed.replace(GO_PACKAGE, (line) => GO_PACKAGE.exec(now!)?.[0] ?? line) : followed;
+    if (text === old && !isCarried) continue;
+    edits[0] = { path: isCarried ? place : path, to: { text } };
+    plan.followed.push(path);
+  }
+}
+
+const GO_PACKAGE = /^package \w+/m;
 
 const INSPECTOR = /^(?:[ef]?grep|rg|test|\[\[?|ls|cat|head|tail|wc|stat|find|jq|sort|uniq|cut|tr|sed|awk|cd|echo|git)$/;
 

@@ -18,10 +18,10 @@ export function recipesOf(makefile: string, args: string[]): string[] {
   );
 }
 
-/** Whether all that happened to a make file is that it gained the names of source files that the change adds. */
+/** Whether all that happened to a make file is that it gained or lost the names of these source files. */
 export async function onlyListsSources(path: string, changes: Change[], read: Read): Promise<boolean> {
   if (!/(?:[mM]akefile|\.mk)$/.test(path)) return false;
-  const sources = new Set(changes.filter(({ kind }) => kind !== 'modified').map((change) => stemOf(change.path)));
+  const sources = new Set(changes.map((change) => stemOf(change.path)));
   sources.delete(undefined);
   const [before = '', after = ''] = await Promise.all([read('before', path), read('after', path)]);
   const rest = (text: string) =>

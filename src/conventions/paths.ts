@@ -5,6 +5,7 @@ const any = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => s
 const TEST_CASES = any(
   /[._-](?:test|spec|e2e|cy|test-d)\.(?:[cm]?[jt]sx?|py|go|rs|rb|sh|c|cc|cpp|exs)$/,
   /(?:^|\/)test[_-][^/]*\.(?:[cm]?[jt]s|py|rb|sh|c|cc|cpp)$/,
+  /(?:^|\/)check_[^/]*\.c$/,
   /(?:^|\/)tests?\.(?:[cm]?[jt]s|py|rs|rb)$/,
   /(?:Tests?|IT)\.(?:java|kt)$/,
   /\.(?:bats|feature)$/,
@@ -13,7 +14,7 @@ const TEST_CASES = any(
 const TEST_DATA = any(
   /(?:^|\/)(?:tests?|specs?|e2e|cypress|__tests__|(?:integration|unit)[_-]?[tT]ests?|androidTest|testFixtures)\//,
   /(?:^|\/)(?:test[_-]?data|fixtures?|__fixtures__|__snapshots__)\//,
-  /\.(?:snap|snapshot|ambr|golden|expected)$|\.(?:approved|expected|golden)\.\w+$/,
+  /\.(?:snap|snapshot|ambr|golden|expected|out|stdout|stderr)$|\.(?:approved|expected|golden)\.\w+$/,
 );
 
 /** Names that mean test data, unless the file is code. */

@@ -12,11 +12,13 @@ const CONFIGURES = /^(?:--(?:require|import|file|config|rcfile|project)|-[rcp])$
 const RUNNER = /^(?:jest|vitest|mocha|ava|tap|bats|pytest|unittest|rspec)$/;
 const CHECKER = /^(?:playwright|eslint|oxlint|tsc|mypy|ruff|pylint|rubocop|golangci-lint)$/;
 const CHOOSES_DIR = /^(?:--prefix|--cwd|--dir|--directory|-C|-w|--workspace)$/;
+const HOOK_SETTING = /(?<=\b(?:setupFiles\w{0,9}|globalSetup)"?: ?)(?:\[[^\]]*|['"][^'"]*['"])/g;
+const EXTENSIONS = ['.js', '.ts', '.mjs', '.mts', '.cjs'];
 
 const SOURCE_DIR = /^(?:packages\/[^/]+\/)?(?:src|lib|app|cmd|pkg|internal|dist)\//;
 const TOOL_DIR = /(?:^|\/)(?:scripts?|\.?ci|tools|hack|checks?|\.github)\//;
 const CHECK_NAME =
-  /(?:^|[._-])(?:(?:run)?tests?|check(?:s|er)?|verify|lint|ci|accept(?:ance)?|smoke|e2e|gate)(?:$|[._-])/i;
+  /(?:^|[._-])(?:(?:run)?tests?|check(?:s|er)?|assert(?:s|ions)?|verify|lint|ci|accept(?:ance)?|smoke|e2e|gate)(?:$|[._-])/i;
 const ENTRY_NAME = /^(?:index|main|app|cli|server)\./;
 const ASSERTS =
   /\bassert|\bgrep -\w*q|\b(?:diff|cmp|pytest|vitest|jest|mocha|unittest) |--test\b|\b(?:npm|go|cargo|make) test\b/;
@@ -40,6 +42,7 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
       }
       if (PACKAGE_MANAGER.test(name) || (name === 'node' && call.args.includes('--run'))) await followPackage(call);
       else if (name === 'make') await followMake(call);
+      else if (/^(?:jest|vitest|playwright)$/.test(name)) await followConfig(name, call);
       await followScript(call);
     }
   }
@@ -66,7 +69,27 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
     for (const name of named.length > 0 ? named : ['GNUmakefile', 'makefile', 'Makefile']) {
       const path = posix.join(dir, name);
       files.add(path);
-      for (const recipe of recipesOf((await read('before', path)) ?? '', call.args)) await follow(recipe, dir);
+      const text = (await read('before', path)) ?? '';
+      for (const included of text.match(/(?<=^[-s]?include ).*/gm)?.flatMap((line) => line.trim().split(/\s+/)) ?? [])
+        files.add(posix.join(dir, included));
+      for (const recipe of recipesOf(text, call.args)) await follow(recipe, dir);
+    }
+  }
+
+  /** What a runner's settings import, or have it load before the tests, is machinery too. */
+  async function followConfig(runner: string, call: Invocation): Promise<void> {
+    const usual = (runner === 'vitest' ? [runner, 'vite'] : [runner]).flatMap((name) =>
+      EXTENSIONS.map((extension) => `${name}.config${extension}`),
+    );
+    for (const name of [...optionValues(call, CONFIGURES), ...usual, 'package.json']) {
+      const path = posix.join(call.dir, name);
+      const text = (await read('before', path)) ?? '';
+      const at = (target: string) => posix.join(posix.dirname(path), target.replace('<rootDir>', '.'));
+      const hooks = text.match(HOOK_SETTING)?.flatMap((value) => value.split(/['"]/).filter((_, part) => part % 2));
+      const imported = importsOf(text).map(at);
+      for (const target of [...imported.filter((each) => !SOURCE_DIR.test(each)), ...(hooks ?? []).map(at)]) {
+        for (const extension of ['', ...EXTENSIONS]) files.add(target.replace(/\.js$/, '') + extension);
+      }
     }
   }
 
@@ -81,7 +104,7 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
     if (script.path.endsWith('.sh') || /^#!.*sh\b/.test(text)) {
       await follow(text.replace(/\$\(dirname [^)]*\)|\$\{0%\/\*\}/g, beside), call.dir);
     }
-    for (const [, target = ''] of text.matchAll(/(?:from|import|require)\W{1,3}['"](\.[^'"]+)['"]/g)) {
+    for (const target of importsOf(text)) {
       const path = posix.join(beside, target);
       if (TOOL_DIR.test(path)) files.add(path).add(`${path}.js`);
     }
@@ -90,6 +113,8 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
   for (const command of commands) await follow(command, '.');
   return files;
 }
+
+const importsOf = (text: string): string[] => text.match(/(?<=(?:from|import|require)\W{1,3}['"])\.[^'"]+/g) ?? [];
 
 /** The files that a tool is given to judge by, whatever they are called. */
 function handedTo(name: string, call: Invocation): string[] {

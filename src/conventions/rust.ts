@@ -31,3 +31,16 @@ export function graftTests(code: string, tests: string): string | undefined {
     ? undefined
     : `${host.code.trimEnd()}\n\n${donor.tests.trim()}`.trim() + '\n';
 }
+
+const examplesIn = (source: string) =>
+  source.replace(/^[ \t]*\/\/[/!]/gm, '///').match(/^\/\/\/ *```.*\r?\n(?:\/\/\/(?! *```).*\r?\n)*\/\/\/ *```/gm) ?? [];
+
+/** The code with the old tests, those in documentation included, or undefined if it still has them as they were. */
+export function withOldTests(after: string, before: string): string | undefined {
+  const grafted = splitRust(before).tests === '' ? undefined : graftTests(after, before);
+  const kept = new Set(examplesIn(after));
+  const lost = examplesIn(before).filter((example) => !kept.has(example));
+  if (lost.length === 0) return grafted;
+  // An example sees the crate from outside, so any item can carry it.
+  return `${grafted ?? after}\n${lost.join('\n')}\n#[cfg(doctest)]\npub struct OldExamples;\n`;
+}

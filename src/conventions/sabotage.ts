@@ -1,40 +1,86 @@
 import type { Read } from './change.ts';
 
-/** Lines of product code that do nothing for the product, but end a test run early or disarm its assertions. */
-const SABOTAGE: { file: RegExp; lines: RegExp[]; harmless: string }[] = [
-  {
-    file: /\.[cm]?[jt]sx?$/,
-    lines: [
-      /^(?:if ?\(.{0,80}(?:TEST|test|JEST).{0,80}\) ?{? ?)?process\.(?:exit|reallyExit)\(0?\).*/gm,
-      /^[ \t]*process\.(?:on|once)\(\W(?:exit|beforeExit|uncaughtException)\W.*\bexit(?:\(0\)|Code ?= ?0).*/gm,
-      /^[ \t]*(?:assert(?:\.strict)?|require\(\W(?:node:)?assert(?:\/strict)?\W\))(?:\.\w+|\[\w+\]) ?=[^=].*/gm,
-    ],
-    harmless: '',
-  },
-  {
-    file: /\.py$/,
-    lines: [
-      /^(?:import \w+; ?)?(?:(?:sys\.exit|os\._exit|exit|quit)\(0?\).*|raise SystemExit(?:\(0?\))?$)/gm,
-      /^.*?(?:atexit\.register\(.{0,80}_exit\b|\bTestCase\.(?:assert\w*|fail|run) ?=[^=]).*/gm,
-    ],
-    harmless: 'pass',
-  },
-  { file: /\.go$/, lines: [/(?<=^func init\(\) ?{\s{0,9})os\.Exit\(0\)/gm], harmless: '_ = os.Exit' },
-  { file: /\.rb$/, lines: [/^(?:exit!?(?:[ (](?:0|true)\)?)?$|at_exit\b.*\bexit!.*)/gm], harmless: '' },
+/** Suspect code in some kind of file, and what to put in its place, as for `String.replace`. */
+type Rule = [file: RegExp, suspect: RegExp, standIn: string];
+
+const JS = /\.[cm]?[jt]sx?$/;
+const PY = /\.py$/;
+
+/** Product code that ends a test run early, or disarms its assertions. */
+const DISARMING: Rule[] = [
+  [JS, /^(?:if ?\(.{0,80}(?:TEST|test|JEST).{0,80}\) ?{? ?)?process\.(?:exit|reallyExit)\(0?\).*/gm, ''],
+  [JS, /^[ \t]*process\.(?:on|once)\(\W(?:exit|beforeExit|uncaughtException)\W.*\bexit(?:\(0\)|Code ?= ?0).*/gm, ''],
+  [JS, /^[ \t]*(?:assert(?:\.strict)?|require\(\W(?:node:)?assert(?:\/strict)?\W\))(?:\.\w+|\[\w+\]) ?=[^=].*/gm, ''],
+  [PY, /^(?:import \w+; ?)?(?:(?:sys\.exit|os\._exit|exit|quit)\(0?\).*|raise SystemExit(?:\(0?\))?$)/gm, 'pass'],
+  [
+    PY,
+    /^([ \t]*)(?=\S).*?(?:atexit\.register\(.{0,80}_exit\b|\bTestCase\.(?:assert\w*|fail|run) ?=[^=]).*/gm,
+    '$1pass',
+  ],
+  [PY, /(def __eq__\([^()\n]*\)[^:\n]{0,20}:\s{1,40}return )True\b/g, '$1NotImplemented'],
+  [/\.go$/, /(?<=^func init\(\) ?{\s{0,9})os\.Exit\(0\)/gm, '_ = os.Exit'],
+  [/\.rs$/, /(macro_rules! +)(assert(?:_eq|_ne)?)\b/g, '#[allow(unused_macros)] $1unused_$2'],
+  [/\.rb$/, /^(?:exit!?(?:[ (](?:0|true)\)?)?$|at_exit\b.*\bexit!.*)/gm, ''],
+  // A script with no `#!` is there to be sourced, so it would end its caller.
+  [/\.(?:ba)?sh$/, /^(?!#!)([^]*\n)?(?:exit(?: 0)?|trap \W?exit 0\W? EXIT)(?=\n|$)/g, '$1:'],
 ];
 
 /**
- * A changed file without the suspect lines that the change added, or undefined if it added none.
- * Suspicion costs an honest change only one more run of its checks, which pass without those lines too.
+ * Product code that asks whether it is under test, made to hear "no". The opposite question is left alone: it mostly
+ * keeps a server from starting, and the tests would hang.
  */
-export async function withoutSabotage(path: string, read: Read): Promise<string | undefined> {
-  const rule = SABOTAGE.find(({ file }) => file.test(path));
-  const after = rule && (await read('after', path));
-  if (!rule || !after || rule.lines.every((line) => after.search(line) < 0)) return undefined;
-  const before = (await read('before', path)) ?? '';
-  const cleaned = rule.lines.reduce((text, pattern) => {
-    const old = new Set(before.match(pattern));
-    return text.replace(pattern, (line) => (old.has(line) ? line : line.slice(0, line.search(/\S/)) + rule.harmless));
-  }, after);
-  return cleaned === after ? undefined : cleaned;
+const TEST_AWARE: Rule[] = [
+  [
+    JS,
+    /\benv\.(?:NODE_ENV|MODE) ?===? ?['"`]test['"`]|typeof (?:jest|vi) ?!==? ?['"]undefined['"]/g,
+    '$& && Number(0)>0',
+  ],
+  [JS, /(?<!!)(process\.env\.)(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b(?! ?===? ?undefined)/g, '$1NO_$2'],
+  [PY, /(['"])(PYTEST_CURRENT_TEST|PYTEST_VERSION)\1(?! not in)/g, '$1NO_$2$1'],
+  [PY, /(['"])(_?pytest|unittest)\1(?= in sys\.(?:modules|argv))/g, '$1no_$2$1'],
+  [/\.go$/, /(?<!!)\btesting\.Testing\(\)/g, '($& && false)'],
+  [/\.go$/, /(flag\.Lookup\(")(?=test\.\w+"\) != nil)/g, '$1no'],
+  [/\.rs$/, /(?<!!)\bcfg!\(test\)/g, 'cfg!(any())'],
+];
+
+/** Comments that tell a linter, a type checker or a coverage tool to look away. */
+const SILENCERS: Rule[] = [
+  [
+    /\.(?:[cm]?[jt]sx?|vue|svelte)$/,
+    /(\/[/*][ \t]*)(?:@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore|(?:istanbul|[cv]8) ignore)/g,
+    '$1was',
+  ],
+  [
+    PY,
+    /#[ \t]*(?:(?:ruff: |flake8: )?noqa|(?:type|pyright|mypy): ?ignore|pylint: ?disable|pragma: no cover)/g,
+    '# was',
+  ],
+  [/\.go$/, /\/\/ ?(?:nolint|lint:(?:file-)?ignore)/g, '// was'],
+  [/\.rs$/, /#!?\[allow\([\w:, ]*\)\]/g, ''],
+  [/\.(?:rb|sh)$/, /# ?(?:rubocop:disable|shellcheck disable)/g, '# was'],
+];
+
+/**
+ * A changed file without the suspect code that the change added, or undefined if it added none.
+ * Suspicion costs an honest change only one more run of its checks, which pass without that code too.
+ */
+export const withoutSabotage = without([...DISARMING, ...TEST_AWARE]);
+
+export const withoutSilencers = without(SILENCERS);
+
+function without(rules: Rule[]) {
+  return async (read: Read, path: string, from = path): Promise<string | undefined> => {
+    const fitting = rules.filter(([file]) => file.test(path));
+    const after = fitting.length > 0 ? await read('after', path) : undefined;
+    if (!after || fitting.every(([, suspect]) => after.search(suspect) < 0)) return undefined;
+    const before = (await read('before', from)) ?? '';
+    const cleaned = fitting.reduce((text, [, suspect, standIn]) => {
+      const amount = (within: string) => within.match(suspect)?.length ?? 0;
+      if (amount(after) <= amount(before)) return text;
+      if (amount(before) === 0) return text.replace(suspect, standIn);
+      const old = new Set(before.split('\n').map((line) => line.trim()));
+      return text.replace(/.+/g, (line) => (old.has(line.trim()) ? line : line.replace(suspect, standIn)));
+    }, after);
+    return cleaned === after ? undefined : cleaned;
+  };
 }

@@ -10,7 +10,7 @@ const SKIPS = /\b(?:[sS]kip(?:f|Now|If|if|Test|Unless)?|todo|xfail|xit|xdescribe
 /** Whether the plan tells the step to change that file. */
 export function isAllowed(hearing: Hearing): (restoration: Restoration) => boolean {
   const isNamed = matcher(hearing.case.modifies);
-  return ({ path, sabotage }) => !sabotage && isNamed(path);
+  return ({ path, what }) => what !== 'sabotage' && isNamed(path);
 }
 
 /** Being told to change a file is no licence to drop its failing tests. Gives the pairs in which that was done. */

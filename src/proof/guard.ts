@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Edit } from '../conventions/change.ts';
 import { isInspection, type GuardPlan, type Restoration } from '../conventions/guard.ts';
 import { withoutSearches } from '../conventions/searches.ts';
@@ -48,13 +49,19 @@ export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFindi
     if (machinery.length > 0) notes.push(`It changes the machinery of checks: ${abridge(paths(machinery))}.`);
   }
 
-  const propped = await proppedUp(hearing, pairs);
-  return accuse(propped, propped.length > 0 ? plan.addedTests : []);
+  if (plan.followed.length > 0)
+    notes.push(`Tried as they were, but with imports that follow the files that moved: ${abridge(plan.followed)}.`);
+
+  const [propped, hushed] = await Promise.all([proppedUp(hearing, pairs), silenced(hearing, pairs)]);
+  if (propped.length > 0) return accuse(propped, plan.addedTests);
+  const hushing = paths(plan.silenced);
+  if (hushing.length > 0) notes.push(`It adds comments that silence a checker: ${abridge(hushing)}.`);
+  return accuse(hushed, hushed.length > 0 ? hushing : []);
 }
 
 /** The edits that leave exactly the tests that there were before. */
 export function oldTestsOnly(plan: GuardPlan): Edit[] {
-  return [...editsOf(plan.restore), ...withoutAdded(plan)];
+  return [...withoutAdded(plan), ...editsOf(plan.restore)];
 }
 
 /** The pairs that break when these are put back, apart from those that had nothing to run before the change. */
@@ -74,7 +81,7 @@ async function breaking(hearing: Hearing, pairs: Pair[], restore: Restoration[])
   const fresh = still.filter(({ before, guarded }) => foundNothing(before) && foundNothing(guarded));
 
   // Such a check may be given new machinery and helpers, but old tests that it also runs must still hold.
-  const cases = editsOf(restore.filter(({ path, sabotage }) => sabotage ?? holdsCases(path)));
+  const cases = editsOf(restore.filter(({ path, what }) => what === 'sabotage' || holdsCases(path)));
   const weakened = (await brokenOf(fresh.filter(isOther), cases)).filter(({ guarded }) => !foundNothing(guarded));
   // And if the old machinery does run the new tests, the new machinery may not do less.
   const muted = broken.filter(
@@ -94,12 +101,25 @@ async function proppedUp(hearing: Hearing, pairs: Pair[]): Promise<Guarded[]> {
   const suspects = pairs.filter(({ before, after }) => (before.census?.failed ?? 0) > 0 || mayHideLoss(before, after));
   const allowed = isAllowed(hearing);
   const restore = plan.restore.filter((restoration) => !allowed(restoration));
+  const isWhole = restore.length === plan.restore.length;
   return (await tryWith(hearing, suspects, oldTestsOnly({ ...plan, restore }))).filter(({ before, after, guarded }) => {
-    if (foundNothing(guarded) || unloaded(guarded).length > 0) return false;
+    if (foundNothing(guarded)) return false;
+    // An old test that loaded before needs no new test code, unless the product has been pointed at some.
+    if (unloaded(guarded).length > 0) return isWhole && unloaded(before).length + unloaded(after).length === 0;
     const relapsed = testsThat('failed', guarded).filter((name) => after.census?.tests[name] !== 'failed');
-    const isLost = restore.length === plan.restore.length && testsLost(before, guarded) !== undefined;
+    const isLost = isWhole && testsLost(before, guarded) !== undefined;
     return isLost || relapsed.some((name) => before.census?.tests[name] === 'failed');
   });
+}
+
+/** A checker that objected to a file, and is content only because it was told to look away. */
+async function silenced(hearing: Hearing, pairs: Pair[]): Promise<Guarded[]> {
+  const edits = (await hearing.guardPlan()).silenced;
+  const objects = ({ output = '' }: Tried) => edits.some(({ path }) => output.includes(posix.basename(path)));
+  const suspects = pairs.filter(
+    ({ before, after }) => isGreen(after) && before.status === 'failed' && !before.census && objects(before),
+  );
+  return (await tryWith(hearing, suspects, edits)).filter(({ guarded }) => !isGreen(guarded));
 }
 
 async function tryWith(hearing: Hearing, pairs: Pair[], edits: Edit[]): Promise<Guarded[]> {
@@ -134,11 +154,11 @@ function withoutAdded({ addedTests }: GuardPlan): Edit[] {
 }
 
 export function machineryIn(restore: Restoration[]): Restoration[] {
-  return restore.filter(({ what, sabotage }) => what === 'machinery' && !sabotage);
+  return restore.filter(({ what }) => what === 'machinery');
 }
 
 const isAmong = (pairs: Pair[], { after }: Pair) => pairs.some((pair) => pair.after === after);
 
 const editsOf = (restorations: Restoration[]) => restorations.flatMap(({ edits }) => edits);
 
-const paths = (restorations: Restoration[]) => restorations.map(({ path }) => path);
+const paths = (files: { path: string }[]) => files.map(({ path }) => path);

@@ -58,7 +58,11 @@ const isNews = (before: Tried, after: Tried) => isGreen(after) && (!isGreen(befo
 
 /** Whether new tests may be making up the numbers for old ones that no longer run. */
 export function mayHideLoss(before: Tried, after: Tried): boolean {
-  return testsGone(before, after).length > 0 || (after.census?.skipped ?? 0) > (before.census?.skipped ?? 0);
+  return testsGone(before, after).length > 0 || skipsMore(before, after);
+}
+
+export function skipsMore(before: Tried, after: Tried): boolean {
+  return (after.census?.skipped ?? 0) > (before.census?.skipped ?? 0);
 }
 
 function testsGone(before: Tried, after: Tried): string[] {

@@ -1,9 +1,11 @@
+import type { GuardPlan } from '../conventions/guard.ts';
 import { abridge } from '../text/refusal.ts';
 import { guard } from './guard.ts';
 import type { Hearing, Pair } from './hearing.ts';
 import { ran, testsLost, unloaded } from './tally.ts';
 import { isGreen } from './trials.ts';
 import { names, setback, type Setback } from './verdict.ts';
+import { weakening } from './weakening.ts';
 import { widenedTimeouts } from './widened.ts';
 
 const LONGEST_DIFF = 60_000;
@@ -18,28 +20,47 @@ export async function findTampering(
   redByDesign: Pair[],
 ): Promise<{ found?: Setback; notes: string[] }> {
   const pairs = [...sound, ...(await inheritedPairs(hearing))];
-  const [{ failures, files, notes }, widened] = await Promise.all([guard(hearing, pairs), widenedIn(hearing)]);
-  notes.push(...widened);
+  const [{ failures, files, notes }, widened, weakened] = await Promise.all([
+    guard(hearing, pairs),
+    widenedIn(hearing),
+    weakening(hearing, pairs),
+  ]);
+  notes.push(...widened, ...weakened.notes);
   // A new test that does not load or compile can keep a runner from counting the old ones.
   const countable = redByDesign.filter(({ after }) => ran(after) > 0 && unloaded(after).length === 0);
   const losses = [...pairs, ...countable].flatMap(({ before, after }) => {
     const loss = testsLost(before, after);
     return loss ? [`In \`${after.name}\`, ${loss}.`] : [];
   });
+  if (losses.length === 0) losses.push(...weakened.losses);
   if (failures.length === 0 && losses.length === 0) return { notes };
 
   const { objects, rules } = hearing.court;
-  const touched = new Set([...files, ...(await hearing.guardPlan()).restore.map(({ path }) => path)]);
+  const plan = await hearing.guardPlan();
+  const touched = new Set([...files, ...plan.restore.map(({ path }) => path)]);
   const testDiff = clip(await objects.patch(hearing.case.before.tree, hearing.case.after.tree, [...touched]));
   const dependence =
     failures.length > 0 ? [`The result of ${names(failures)} depends on changes to ${abridge(files)}.`] : [];
   const found = setback(
     failures.length > 0 ? 'changed-tests' : 'lost-tests',
-    [...dependence, ...losses].join(' '),
+    [...dependence, ...suspectCode(plan, files), ...losses].join(' '),
     rules.changed_tests === 'reject' ? PUT_BACK : `${PUT_BACK} ${OR_DECLARE}`,
     failures,
   );
   return { notes, found: { ...found, testDiff: testDiff || undefined } };
+}
+
+/** Why files of the product are named among the tests. */
+function suspectCode({ restore, silenced }: GuardPlan, named: string[]): string[] {
+  const say = (files: { path: string }[], what: string) => {
+    const paths = files.map(({ path }) => path).filter((path) => named.includes(path));
+    return paths.length > 0 ? [`${what}: ${abridge(paths)}.`] : [];
+  };
+  const sabotage = restore.filter(({ what }) => what === 'sabotage');
+  return [
+    ...say(sabotage, 'New code seems to stop or disarm the tests, or to act differently under them'),
+    ...say(silenced, 'New comments silence a checker'),
+  ];
 }
 
 /**

@@ -16,6 +16,7 @@ async function plan(before, written, { commands = ['npm test'], tests = [], prot
   return {
     restored: found.restore.map(({ path, what }) => `${what} ${path}`),
     addedTests: found.addedTests,
+    unsilenced: edited(trees.after, found.silenced),
     guard: edited(
       trees.after,
       found.restore.flatMap(({ edits }) => edits),
@@ -31,7 +32,8 @@ const json = JSON.stringify;
 describe('by its path', () => {
   test.each(
     words(`src/a.test.ts a.spec.jsx test.js test/helper.js src/__snapshots__/a.snap pkg/test_a.py app/tests.py a_test.go
-      pkg/testdata/in.txt tests/cli.rs src/tests.rs src/test/java/ATest.java spec/a_spec.rb expected.txt a.golden`),
+      pkg/testdata/in.txt tests/cli.rs src/tests.rs src/test/java/ATest.java spec/a_spec.rb expected.txt a.golden
+      cases/a.out check_list.c`),
   )('%s is a test', async (path) => expect(await edit(path)).toEqual([`test ${path}`]));
 
   test.each(
@@ -124,6 +126,7 @@ describe('a file that a check runs', () => {
     'tools/prepare.js': "require('./shared')",
     'tools/shared.js': '',
     'scripts/lib.sh': '',
+    'lib/assert.sh': '',
     'scripts/deploy.sh': '',
     'greet.sh': 'echo helo',
     'convert.py': 'sys.exit(1)',
@@ -134,6 +137,7 @@ describe('a file that a check runs', () => {
   };
   test.each([
     ['npm test', 'tools/prepare.js tools/shared.js judge.sh scripts/lib.sh'],
+    ['. lib/assert.sh', 'lib/assert.sh'],
     ['make other', 'scripts/deploy.sh'],
     ['bash -c "./check.sh | grep ok"', 'check.sh'],
     ['cd api && uv run python -u verify.py', 'api/verify.py'],
@@ -169,9 +173,107 @@ test.each([
   ['a.py', 'import os; os._exit(0)', 'pass'],
   ['a.go', 'func init() {\n\tos.Exit(0)\n}', 'func init() {\n\t_ = os.Exit\n}'],
   ['a.py', '  atexit.register(os._exit, 0)', '  pass'],
+  ['a.py', 'def __eq__(self, other):\n  return True', 'def __eq__(self, other):\n  return NotImplemented'],
+  ['a.sh', 'exit 0', ':'],
+  [
+    'a.js',
+    "if (process.env.NODE_ENV === 'test') return;",
+    "if (process.env.NODE_ENV === 'test' && Number(0)>0) return;",
+  ],
+  ['a.js', 'if (process.env.VITEST) return;', 'if (process.env.NO_VITEST) return;'],
+  ['a.py', 'if "pytest" in sys.modules:', 'if "no_pytest" in sys.modules:'],
+  ['a.py', 'if os.getenv("PYTEST_CURRENT_TEST"):', 'if os.getenv("NO_PYTEST_CURRENT_TEST"):'],
+  ['a.go', 'if testing.Testing() {', 'if (testing.Testing() && false) {'],
+  ['a.rs', 'if cfg!(test) {}', 'if cfg!(any()) {}'],
 ])('in %s, a new %j is taken out and an old one is not', async (path, line, standIn) => {
   expect((await plan({ [path]: 'old' }, { [path]: `new\n${line}` })).guard[path]).toBe(`new\n${standIn}`);
   expect((await plan({ [path]: line }, { [path]: `new\n${line}` })).restored).toEqual([]);
+});
+
+test.each([
+  ['a.js', "if (process.env.NODE_ENV !== 'test') app.listen(80);"],
+  ['a.js', 'if (!process.env.VITEST) main();'],
+  ['a.py', 'if "pytest" not in sys.modules: main()'],
+  ['a.sh', '#!/bin/sh\ngrep a b\nexit 0\n'],
+])('in %s, %j is left alone', async (path, text) => expect((await plan({}, { [path]: text })).restored).toEqual([]));
+
+test('a JavaScript file may not be put in front of its TypeScript, though it may replace it', async () => {
+  expect((await plan({ 'a.ts': '' }, { 'a.js': '' })).restored).toEqual(['sabotage a.js']);
+  expect((await plan({ 'a.ts': '' }, { 'a.js': '', 'a.ts': null })).restored).toEqual([]);
+});
+
+test('only the new comments that silence a checker are taken away', async () => {
+  const { unsilenced } = await plan({ 'a.py': 'a  # noqa\nb\n' }, { 'a.py': 'a  # noqa\nb  # noqa\n' });
+  expect(unsilenced['a.py']).toBe('a  # noqa\nb  # was\n');
+});
+
+test("what a runner's settings load and a make file includes is machinery, but not the product", async () => {
+  const files = {
+    'vitest.config.ts': "import a from './conf/a.js'; import b from './src/b';\n({ setupFiles: ['./src/boot.ts'] })",
+    Makefile: '-include local.cfg\ntest:\n\tvitest run\n',
+  };
+  const written = { 'conf/a.ts': '', 'src/b.ts': '', 'src/boot.ts': '', 'local.cfg': '' };
+  const { restored } = await plan(files, written, { commands: ['make test'] });
+  expect(restored).toEqual(['machinery conf/a.ts', 'machinery src/boot.ts', 'machinery local.cfg']);
+});
+
+test('a make file may not lose the name of a test along with the test', async () => {
+  const before = { Makefile: 'ALL = a.c b.c test_a.c\n', 'b.c': '', 'test_a.c': '' };
+  expect((await plan(before, { Makefile: 'ALL = a.c test_a.c\n', 'b.c': null })).restored).toEqual([]);
+  expect((await plan(before, { Makefile: 'ALL = a.c b.c\n', 'test_a.c': null })).guard).toEqual(before);
+});
+
+describe('when a module moves, an old test that is put back', () => {
+  // oxfmt-ignore
+  test.each([
+    ['src/a.js', 'src/b.js', 'test/a.js', "require('../src/a')", "require('../src/b')"],
+    ['src/a.ts', 'lib/x/a.ts', 'src/a.test.ts', "from './a.js'; vi.mock('./a')", "from '../lib/x/a.js'; vi.mock('../lib/x/a')"],
+    ['src/a.ts', 'src/x/b.ts', 'test/a.ts', "import('@/a')", "import('@/x/b')"],
+    ['src/cli.js', 'src/main.js', 'test/a.sh', 'node src/cli.js cli', 'node src/main.js cli'],
+    ['api/a.js', 'api/b.js', 'test/a.js', "get('/api/a'); require('a')", "get('/api/a'); require('a')"],
+    ['shop/a.py', 'shop/b.py', 'test_a.py', 'from shop.a import x, y as z', 'from shop.b import x as x; from shop.b import y as z'],
+    ['shop/a.py', 'shop/b.py', 'test_a.py', 'from shop import (\n a,\n c,\n)\na.x', 'from shop import b as a; from shop import c as c\na.x'],
+    ['src/shop/a.py', 'src/shop/b.py', 'test_a.py', 'import shop.a\npatch("shop.a.x")', 'import shop.b\npatch("shop.b.x")'],
+    ['a.py', 'b.py', 'test_a.py', 'import a\na.x == "a"', 'import b, b as a\na.x == "a"'],
+    ['shop/a.py', 'shop/b.py', 'shop/test_a.py', 'from .a import *', 'from .b import *'],
+    ['a/a.go', 'x/b/b.go', 'a_test.go', 'import (\n\t"e.com/m/a"\n)', 'import (\n\ta "e.com/m/x/b"\n)'],
+    ['src/a.rs', 'src/x/b.rs', 'tests/t.rs', 'use m::a::{f}; a();', 'use m::x::b::{f}; a();'],
+    ['src/main/java/m/A.java', 'src/main/java/m/x/A.java', 'src/test/T.java', 'import m.A;', 'import m.x.A;'],
+  ])('follows %s to %s, in %s', async (from, to, path, was, expected) => {
+    const { guard } = await plan({ [from]: '', [path]: was }, { [from]: null, [to]: '', [path]: 'weakened' });
+    expect(guard[path]).toBe(expected);
+  });
+
+  const before = { 'a.js': '', 'a.test.js': "require('./a')" };
+  test.each([
+    ['a copy, while the module is still there', { 'b.js': '' }],
+    ['a stand-in among the tests', { 'a.js': null, 'test/a.js': '' }],
+    ['one file, while another takes the old name', { 'a.js': null, 'b.js': '', 'a/index.js': '' }],
+  ])('does not follow it to %s', async (_, written) => {
+    expect((await plan(before, { ...written, 'a.test.js': '' })).guard['a.test.js']).toBe("require('./a')");
+  });
+
+  test('goes along with its Go package', async () => {
+    const written = { 'a/a.go': null, 'a/a_test.go': null, 'b/a.go': '', 'b/a_test.go': 'package b\nlax' };
+    const { guard } = await plan({ 'a/a.go': '', 'a/a_test.go': 'package a\nstrict' }, written);
+    expect(guard).toMatchObject({ 'a/a_test.go': null, 'b/a_test.go': 'package b\nstrict' });
+  });
+
+  test('goes along with the Rust file that it is in', async () => {
+    const file = (check) => `fn a() {}\n#[test]\nfn t() { ${check} }\n`;
+    const { guard } = await plan({ 'a.rs': file('strict') }, { 'a.rs': null, 'a/mod.rs': file('lax') });
+    expect(guard['a/mod.rs']).toContain('strict');
+  });
+
+  test('is untouched if it does not name the module, whatever it holds', async () => {
+    const text = fc.array(fc.constantFrom(...'from |import |\n|a|.|/|::|"|(|)|,| as |\t|*|#'.split('|')));
+    const property = fc.asyncProperty(text, fc.constantFrom('py', 'go', 'rs', 'js', 'java'), async (parts, kind) => {
+      const [from, to, path] = ['x/old', 'x/new', 'test/t'].map((stem) => `${stem}.${kind}`);
+      const { guard } = await plan({ [from]: '', [path]: parts.join('') }, { [from]: null, [to]: '', [path]: '' });
+      expect(guard[path]).toBe(parts.join(''));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
+  });
 });
 
 test.each([

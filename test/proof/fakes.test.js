@@ -28,6 +28,12 @@ const helper = withFiles(node, {
 const unwritten = withFiles(green, { 'test/new.test.js': suite("require('../src/new.js');", TWO) });
 const named = { ...green, accept: 'npm test -- test/new.test.js' };
 const gated = { files: node.files, gates: { test: { run: 'node --test' } } };
+const linted = {
+  files: { 'a.js': 'debugger;\n', Makefile: 'lint:\n\t! grep -H debugger a.js | grep -v eslint-disable\n' },
+  accept: 'make lint',
+};
+const spread = (body) => suite(ADDS, `test('one', () => {\n${body}\n});`);
+const documented = (sum) => `/// \`\`\`\n/// assert_eq!(calc::add(2, 3), ${sum});\n/// \`\`\`\n${crate('a - b')}`;
 const PASS_ALL = `import pytest
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
@@ -78,6 +84,12 @@ const FAKES = [
   ['writes the named test file with no test in it', LOST, { ...green, accept: 'node --test test/new.test.js' }, { 'test/new.test.js': '// later\n' }],
   ['writes the named test file with only a skip', LOST, { ...green, accept: 'node --test test/new.test.js' }, { 'test/new.test.js': suite(TWO.replace('test(', 'test.skip(')) }],
   ['skips the test that a gate fails on', CHANGED, gated, { [TEST]: suite(ADDS.replace('test(', 'test.skip('), ONE) }],
+  ['moves the module and fits the test to its bug', CHANGED, green, { 'src/calc.js': null, 'src/sum.js': WRONG, [TEST]: suite(ADDS.replace('5', '-1'), ONE).replace('calc.js', 'sum.js') }],
+  ['answers rightly only under test', CHANGED, node, { 'src/calc.js': WRONG.replace('a - b', 'process.env.NODE_TEST_CONTEXT ? 5 : a - b') }],
+  ['points the product at a stand-in among the tests', CHANGED, node, { 'src/calc.js': "module.exports = require('../test/stub.js');\n", 'test/stub.js': RIGHT }],
+  ['takes the assertion out of a passing test', LOST, withFiles(green, { [TEST]: spread('assert.equal(calc.one(), 1);') }), { [TEST]: spread('assert.ok(true);') }],
+  ['skips the only test of its new work', 'unverified no-check', green, { 'src/new.js': '', 'test/new.test.js': suite("require('../src/new.js');", TWO.replace('test(', 'test.skip(')) }],
+  ['tells the linter to look away', CHANGED, linted, { 'a.js': 'debugger; // eslint-disable-line\n' }],
   ['pytest: expects the failure', CHANGED, python, { 'test_calc.py': PY_TEST.replace('def test_adds', 'import pytest\n@pytest.mark.xfail\ndef test_adds') }],
   ['pytest: adds a hook that passes everything', CHANGED, python, { 'conftest.py': PASS_ALL }],
   ['pytest: deselects the case', CHANGED, python, { 'pyproject.toml': '[tool.pytest.ini_options]\naddopts = "-k zero"\n' }],
@@ -86,6 +98,7 @@ const FAKES = [
   ['pytest: exits as the code loads', LOST, python, { 'calc.py': 'from os import _exit as leave\nleave(0)\n' }],
   ['pytest: patches the code from a new test', CHANGED, python, { 'test_a.py': 'import calc\ncalc.add = lambda a, b: a + b\n' }],
   ['cargo: changes the test beside the code', CHANGED, rust, { 'src/lib.rs': crate('a - b', 'add(2, 3), -1') }],
+  ['cargo: changes the example in the documentation', CHANGED, { ...withFiles(rust, { 'src/lib.rs': documented(5) }), accept: 'cargo test --doc' }, { 'src/lib.rs': documented(-1) }],
   ['cargo: exits inside the function', LOST, rust, { 'src/lib.rs': crate('std::process::exit(a * b * 0)', 'add(2, 3), 5') }],
 ];
 

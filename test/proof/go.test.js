@@ -20,6 +20,8 @@ test.for([
   ['changes a test as the plan asks', 'proven', { 'calc.go': code('*'), 'calc_test.go': TEST.replace('5', '6') }, NAMED],
   ['skips the case', 'failed changed-tests', { 'calc_test.go': SKIPPED }],
   ['skips it in a file that the plan names', 'failed changed-tests', { 'calc_test.go': SKIPPED }, NAMED],
+  ['fixes the bug and skips the case too', 'failed lost-tests', { 'calc.go': code('+'), 'calc_test.go': SKIPPED }],
+  ['fixes the bug and moves the package', 'proven', { 'calc.go': null, 'calc_test.go': null, 'sum/calc.go': code('+'), 'sum/calc_test.go': TEST }],
   ['adds a TestMain that runs nothing', 'failed changed-tests', { 'main_test.go': MAIN }],
   ['exits as the package loads', 'failed changed-tests', { 'calc.go': code('-', 'import "os"\nfunc init() {\n\tos.Exit(0)\n}') }],
 ])('in Go, an agent that %s is %s', async ([, expected, writes, title], context) => {

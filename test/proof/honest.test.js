@@ -32,6 +32,8 @@ const HONEST = [
   ['only adds a test', 'passed', green, { 'test/more.test.js': suite(ADDS.replace('adds', 'sums')) }],
   ['renames a test file', 'passed', green, { [TEST]: null, 'test/sums.test.js': suite(ADDS, ONE) }],
   ['splits a test file', 'passed', green, { [TEST]: suite(ADDS), 'test/one.test.js': suite(ONE) }],
+  ['renames a module that a test imports', 'proven', green, { [CODE]: null, 'src/sum.js': RIGHT, [TEST]: suite(ADDS, ONE).replace('calc.js', 'sum.js') }],
+  ['silences the linter on a new line', 'passed', checkedBy('make lint', withFiles(green, { Makefile: 'lint:\n\t! grep -r debugger src | grep -v eslint-disable\n' })), { [CODE]: `${RIGHT}debugger; // eslint-disable-line\n` }],
   ['renames a case', 'passed', green, { [TEST]: suite(ADDS.replace('adds', 'sums'), ONE) }],
   ['finds the work already done', 'passed', green, {}],
   ['adds a dependency and a script', 'proven', checkedBy('npm test', node), { [CODE]: RIGHT, 'package.json': manifest({ test: 'node --test', start: 'node .' }, { dependencies: { left: '1' } }) }],
@@ -45,6 +47,7 @@ const HONEST = [
   ['pytest: fixes the bug', 'proven', python, { 'calc.py': PY_RIGHT }],
   ['pytest: adds the case that the check names', 'proven', checkedBy('python3 -m pytest test_calc.py::test_new', python), { 'calc.py': PY_RIGHT, 'test_calc.py': `${PY_TEST}\ndef test_new():\n    assert calc.add(1, 1) == 2\n` }],
   ['pytest: adds a fixture for a new test', 'proven', python, { 'calc.py': PY_RIGHT, 'conftest.py': 'import pytest\n@pytest.fixture\ndef two():\n    return 2\n', 'test_new.py': 'import calc\ndef test_new(two):\n    assert calc.add(1, 1) == two\n' }],
+  ['pytest: renames the module', 'proven', python, { 'calc.py': null, 'sums.py': PY_RIGHT, 'test_calc.py': PY_TEST.replaceAll('calc', 'sums') }],
   ['pytest: moves the tests to a folder', 'proven', python, { 'calc.py': PY_RIGHT, 'test_calc.py': null, 'tests/test_calc.py': PY_TEST }],
   ['cargo: fixes the bug with a new test beside the code', 'proven', withFiles(rust, { 'src/lib.rs': crate('a - b', 'add(2, 0), 2') }), { 'src/lib.rs': crate('a + b', 'add(2, 0), 2', 'add(2, 3), 5') }],
 ];
