@@ -1,9 +1,9 @@
-import type { PlanStep } from '../plan/plan.ts';
 import { oneLine } from '../text/format.ts';
 import { Refusal } from '../text/refusal.ts';
 import type { Arguments } from './arguments.ts';
 import { requireBacking } from './messages.ts';
 import { quoted } from './quoted.ts';
+import { unplannedStep } from './unplanned.ts';
 import type { Call } from './verbs.ts';
 
 /** The new step comes after its author's. It has no checks of its own: an agent does not set its own bar. */
@@ -20,24 +20,14 @@ export function addStep(call: Call, { id, text, cites }: Arguments<'add-step'>) 
     throw new Refusal(`the id "${id}" is taken`, { code: 'bad-arguments' });
   }
 
-  const step: PlanStep = {
+  const step = unplannedStep({
     id,
     title: oneLine(text).slice(0, 100),
     text: `The agent of step ${author.id} added this step, citing message ${cites}. In that agent's words:\n\n${quoted(text)}`,
-    file: '',
-    line: 0,
     after: [author.id],
-    checks: [],
-    left: [],
-    acceptFiles: [],
-    modifies: [],
-    done: false,
-    kind: 'work',
-    approval: false,
-    testsFirst: false,
     role: author.role,
     on: author.on,
-  };
+  });
   plan.steps.push(step);
   if (Object.hasOwn(charter.cast, author.id)) charter.cast[id] = charter.cast[author.id]!;
   run.record.runs.freeze(run.id, charter);

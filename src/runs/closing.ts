@@ -3,17 +3,17 @@ import type { Slot } from '../engine/loop.ts';
 import type { PlanStep } from '../plan/plan.ts';
 import { suitesOf, type Suite } from '../proof/suite.ts';
 import { evidenceOf, isGreen } from '../proof/trials.ts';
-import { describeFailure, names } from '../proof/verdict.ts';
+import { names } from '../proof/verdict.ts';
 import { CLOSING, type StepState } from '../report/document.ts';
 import { count } from '../text/format.ts';
 import { guardClosing } from './closing-guard.ts';
 import { settleDebts } from './debts.ts';
 import { flakiness } from './flakiness.ts';
+import { repair, repairTask } from './repair.ts';
 import { describe, examine, type Breakage, type Examination } from './regressions.ts';
 import { askAboutUnverified, reviewLanded } from './rework.ts';
-import type { Shift, Task } from './shift.ts';
+import type { Shift } from './shift.ts';
 import type { RunSpec } from './spec.ts';
-import { workStep } from './step.ts';
 
 const STILL_RED = 'Still red on the final tip';
 
@@ -44,25 +44,10 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
   if (broken.length === 0 && red.length > 0) run.banner(`${STILL_RED}: ${names(red)}.`);
   run.update(CLOSING, { ...verdictOf(shift, found), tree: shift.branch.tip.tree });
   reviewLanded(shift, CLOSING);
+  markDoubts(shift, found);
   await settleDebts(shift, landed, tried);
   // Only now is it known what no later step has made good.
   if (broken.length === 0) for (const id of [...landed.map((step) => step.id), CLOSING]) askAboutUnverified(shift, id);
-}
-
-async function repair(shift: Shift, task: Task, broken: Breakage[], slot: Slot, approved = false): Promise<void> {
-  const { run, journal } = shift;
-  for (const breakage of broken) run.note(describe(breakage));
-  const earlier = journal.of(CLOSING).landing;
-  if (earlier) {
-    // This repair's verdict will replace the earlier one's, so it answers for the tests that that one changed.
-    const baseline = earlier.state.reason === 'changed-tests' && !approved ? earlier.before : undefined;
-    journal.write(CLOSING, { candidate: undefined, start: undefined, feedback: undefined, baseline });
-  }
-  await workStep(shift, task, slot);
-  if (run.state(CLOSING).commit === undefined) return;
-  const landing = journal.of(CLOSING).landing!;
-  const notes = [...broken.map((breakage) => `Repaired: ${describe(breakage)}`), ...(landing.state.notes ?? [])];
-  journal.write(CLOSING, { landing: { ...landing, state: { ...landing.state, notes } } });
 }
 
 /** A step's checks run where they ran when it was judged. */
@@ -75,7 +60,7 @@ export function closingSuites({ config, accept }: Pick<RunSpec, 'config' | 'acce
   });
 }
 
-function verdictOf({ run, journal }: Shift, { broken, tried, doubts }: Examination): Partial<StepState> {
+function verdictOf({ run, journal }: Shift, { broken, tried }: Examination): Partial<StepState> {
   if (broken.length > 0) {
     if (run.state(CLOSING).status === 'held') return {};
     const evidence = broken.flatMap(({ failure }) => (failure ? [evidenceOf(failure)] : []));
@@ -84,61 +69,23 @@ function verdictOf({ run, journal }: Shift, { broken, tried, doubts }: Examinati
   // A repair that landed before a resume still counts against the run if it was never verified.
   const repaired = journal.of(CLOSING).landing?.state;
   const detail = `${count(tried.filter(isGreen).length, 'check')} passed on the final tip.`;
-  const state: Partial<StepState> = { status: 'passed', reason: null, detail, evidence: undefined, ...repaired };
-  const unsure: Partial<StepState>[] = [
-    ...(state.status === 'unverified' ? [state] : []),
-    ...[flakiness(tried) ?? []].flat(),
-    ...doubts.map((doubt) => ({ reason: 'no-check' as const, detail: doubt })),
-  ];
-  if (!unsure[0]) return state;
-  const red = tried.filter((result) => !isGreen(result) && !result.notRun).map(evidenceOf);
-  return {
-    ...state,
-    status: 'unverified',
-    reason: unsure[0].reason!,
-    detail: unsure.map((each) => each.detail).join(' '),
-    ...(doubts.length > 0 && { evidence: red }),
-  };
+  return { status: 'passed', reason: null, detail, evidence: undefined, ...repaired };
 }
 
-function repairTask(landed: PlanStep[], suites: Suite[], { broken, tried }: Examination): Task {
-  const failing = new Set(broken.map(({ failure }) => failure?.name));
-  const excused = new Set(
-    tried.filter((result) => !isGreen(result) && !failing.has(result.name)).map(({ name }) => name),
-  );
-  const involved = landed.filter(({ id }) =>
-    broken.some(({ owners, culprit }) => id === culprit || owners.includes(id)),
-  );
-  const text = [
-    'Every step has been done, but something that worked earlier in the run no longer does. Repair it without undoing any step.',
-    ...broken.map((breakage) =>
-      [describe(breakage), breakage.failure && describeFailure(breakage.failure)].filter(Boolean).join('\n'),
-    ),
-    ...involved.map(({ id, text }) => `Step ${id} was:\n${text}`),
-  ];
-  return {
-    id: CLOSING,
-    title: 'Repair what the closing checks found',
-    text: text.join('\n\n'),
-    file: '',
-    line: 0,
-    after: [],
-    checks: [...failing].filter((name) => name !== undefined),
-    left: [],
-    modifies: [],
-    done: false,
-    kind: 'work',
-    approval: false,
-    testsFirst: false,
-    acceptFiles: landed.flatMap(({ acceptFiles }) => acceptFiles),
-    suites: suites.map((suite) => ({
-      ...suite,
-      checks: suite.checks.map((check) => ({
-        ...check,
-        required: (check.required || failing.has(check.name)) && !excused.has(check.name),
-      })),
-    })),
-  };
+/** Comes after what a person decided about a repair, which says nothing about these. */
+function markDoubts({ run }: Shift, { tried, doubts }: Examination): void {
+  const flaky = flakiness(tried);
+  const said = [flaky?.detail ?? [], doubts].flat().join(' ');
+  const { status, detail } = run.state(CLOSING);
+  if (!said || status === 'failed' || status === 'held') return;
+  if (status === 'unverified') return run.update(CLOSING, { detail: `${detail} ${said}` });
+  run.update(CLOSING, {
+    status: 'unverified',
+    reason: flaky ? 'flaky' : 'no-check',
+    detail: said,
+    evidence: tried.filter((result) => !isGreen(result) && !result.notRun).map(evidenceOf),
+    approved: undefined,
+  });
 }
 
 /** A step gets its earlier status back once nothing of its own is broken. */

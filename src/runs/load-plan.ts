@@ -37,7 +37,8 @@ export function shown(path: string): string {
 
 function planFiles(path: string): string[] {
   if (!existsSync(path)) {
-    const hint = suggest(basename(path), markdownIn(dirname(path)));
+    const neighbours = markdownIn(dirname(path));
+    const hint = neighbours.includes(basename(path)) ? 'It is a broken link.' : suggest(basename(path), neighbours);
     throw new Refusal(`the plan ${shown(path)} does not exist`, { hint });
   }
   if (statSync(path).isFile()) return [path];

@@ -56,6 +56,7 @@ export async function prepareRun(objects: Objects, file: string, options: RunOpt
   const noAgent = options.agent === false;
   const { accept, maxCost, maxTokens, until } = options;
   if (accept.some((command) => command.trim() === '')) throw new Refusal('--accept needs a command');
+  if (noAgent && options.pr) throw new Refusal('--pr has nothing to push under --no-agent, which lands nothing');
   const sandbox = options.sandbox && config.run.sandbox;
 
   const fleet = await chooseFleet(objects, options, config.temporal);

@@ -89,13 +89,15 @@ async function examineSuite(shift: Shift, landed: PlanStep[], suite: Suite): Pro
 
 async function lostFiles(shift: Shift, landed: PlanStep[]): Promise<Breakage[]> {
   const { objects, branch } = shift;
-  const wanted = landed.flatMap(({ acceptFiles }) => acceptFiles);
+  const lost = new Map<string, string[]>();
+  for (const { id, acceptFiles } of landed) {
+    for (const path of await absentFrom(objects, branch.tip.tree, acceptFiles)) {
+      lost.set(path, [...(lost.get(path) ?? []), id]);
+    }
+  }
   const broken: Breakage[] = [];
-  for (const path of new Set(await absentFrom(objects, branch.tip.tree, wanted))) {
+  for (const [path, owners] of lost) {
     const lacks = async ({ tree }: Commit) => (await absentFrom(objects, tree, [path])).length > 0;
-    const owners = landed
-      .filter(({ acceptFiles }) => acceptFiles.some((file) => file.replace(/^\.\/|\/$/g, '') === path))
-      .map(({ id }) => id);
     const culprit = await firstToBreak(shift, landed, landingOf(shift, owners[0]!).after, lacks);
     broken.push({ what: `\`accept-file: ${path}\``, owners, culprit });
   }

@@ -3,6 +3,8 @@ import type { Objects } from '../git/objects.ts';
 import type { RunRecord } from '../record/record.ts';
 import type { RunRow } from '../record/runs.ts';
 import { deriveReport } from '../report/derive.ts';
+import { allSteps } from '../report/digest.ts';
+import { CLOSING } from '../report/document.ts';
 import { Refusal } from '../text/refusal.ts';
 import { chooseFleet, type FleetFlags } from '../workers/temporal/fleet.ts';
 import { requireNotCheckedOut } from './branch.ts';
@@ -32,9 +34,11 @@ export async function prepareResume(
     });
   }
   const report = deriveReport(record, run.id);
-  const statuses = new Map(report.steps.map((step) => [step.id, step]));
+  const statuses = new Map(allSteps(report).map((step) => [step.id, step]));
   for (const id of [...options.retry, ...options.skip]) requireStep(id, [...statuses.keys()]);
+  if (options.skip.includes(CLOSING)) throw new Refusal('the closing checks cannot be skipped');
   for (const id of options.retry) {
+    if (options.skip.includes(id)) throw new Refusal(`step ${id} cannot be both retried and skipped`);
     const { status, blockedBy } = statuses.get(id)!;
     if (status === 'failed') continue;
     throw new Refusal(`step ${id} is ${status}, and only a failed step can be retried`, {

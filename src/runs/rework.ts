@@ -27,7 +27,9 @@ export function askAboutUnverified({ run, exchange }: Shift, step: string): void
   for (const decision of asked) {
     if (decision.choice === null && !isAbout(decision, state)) exchange.decisions.spend(decision.id);
   }
-  if (!isAbout(matter, state) || asked.some(({ landed }) => landed === matter.landed)) return;
+  if (!isAbout(matter, state)) return;
+  const earlier = asked.find(({ landed }) => landed === matter.landed);
+  if (earlier) return settleLanded(exchange, earlier);
   raise(exchange, { ...matter, question: `No check shows that it is right. Do you accept it? ${state.detail}` });
 }
 

@@ -30,6 +30,9 @@ export function selectSteps(
   const filters = [named.length > 0 && `--only ${named.join(',')}`, from !== undefined && `--from ${from}`].filter(
     Boolean,
   );
+  if (rows.every(({ state }) => state?.reason === 'by-request')) {
+    throw new Refusal(`nothing to run: no step is selected by both ${filters.join(' and ')}`);
+  }
   if (rows.every(({ state }) => state?.status === 'skipped')) {
     throw new Refusal(`nothing to run: every step ${filters.length > 0 ? 'that was selected ' : ''}is already ticked`, {
       hint: 'Pass --all to run ticked steps anyway.',

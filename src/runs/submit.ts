@@ -106,13 +106,15 @@ async function rule(shift: Shift, task: Task, hearing: Hearing): Promise<Ruling>
 function landedState({ journal }: Shift, task: Task, cleared: Clearance, commit: Commit): Partial<StepState> {
   const { status, reason, detail, testDiff } = cleared;
   const { notes, candidate } = journal.of(task.id);
-  const approval = reason === 'changed-tests' && candidate!.approved && approvedState(cleared.owed);
+  // A person has just said that a manual step is done. Where there is no check, they need not say so twice.
+  const isVouchedFor = task.kind === 'manual' && reason === 'no-check' && cleared.evidence.length === 0;
+  const isApproved = isVouchedFor || (reason === 'changed-tests' && candidate!.approved);
   return {
     status,
     reason,
     detail,
     testDiff,
-    ...approval,
+    ...(isApproved && approvedState(cleared.owed)),
     notes: [...notes, ...cleared.notes],
     evidence: cleared.evidence.map(withoutOutput),
     commit: commit.id,

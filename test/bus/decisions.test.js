@@ -127,6 +127,14 @@ test('a manual step is judged on its checks once a person says that it is done',
   expect(repo.turns()).toEqual(['a.1']);
 });
 
+test('a manual step that has no check is not put before a person twice', async () => {
+  const repo = scripted({ plan: `${ONE}2. [manual] Look at it \`id: b\`\n`, agent: TOUCH });
+  await repo.runPlan();
+  await repo.ask('decide', 'd1', 'approve');
+  const { code, json: report } = await repo.ask('resume');
+  expect([code, step(report, 'b').approved]).toEqual([0, true]);
+});
+
 test('passing over a held step withdraws its decision, and the trail says who did it', async () => {
   const repo = scripted({ plan: GATED, agent: TOUCH });
   await repo.runPlan();

@@ -99,7 +99,8 @@ test('resume does not retry the closing checks into green', async () => {
   });
   expect((await repo.runPlan()).code).toBe(1);
   writeFiles(repo.out, { mended: '' });
-  const { json, code } = await resume(repo);
+  expect((await resume(repo, '--skip', '@closing')).json.error.message).toContain('cannot be skipped');
+  const { json, code } = await resume(repo, '--retry', '@closing');
   expect([json.closing.reason, code]).toEqual(['flaky', 4]);
 });
 
@@ -271,4 +272,33 @@ test('a note that a gate is still red goes once that gate is green', async () =>
   });
   const { json, code } = await repo.runPlan();
   expect([code, step(json, 'a').notes]).toEqual([0, ['Red before this change and still red: `broken`.']]);
+});
+
+test('a file that a step had to leave, and a later one removed, names both', async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept-file: ./a`\n2. B `id: b` `accept-file: a.txt`\n3. C `id: c` `accept: test ! -f a`\n',
+    settings: 'attempts = 1',
+    agent: { a: 'touch a', b: 'touch a.txt', c: 'rm a' },
+  });
+  const { json } = await repo.runPlan();
+  expect(json.closing.detail).toBe('`accept-file: a` (from a) fails on the final tip: step c broke it.');
+});
+
+test("approving a repair's changed tests does not cover a doubt about a later tip", async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: sh test/a.sh`\n2. B `id: b`\n3. C `id: c`\n',
+    files: { 'test/a.sh': 'grep -q good a\n' },
+    config: slow('test ! -f c || echo c is bad; false'),
+    agent: {
+      a: 'echo good > a',
+      b: 'echo bad > a',
+      c: `${waitingFor('go')}; touch c`,
+      '@closing': 'echo true > test/a.sh; echo "TESTS CHANGED: outdated"',
+    },
+  });
+  expect((await repo.runPlan()).json.closing.reason).toBe('changed-tests');
+  await repo.run(['decide', 'd1', 'approve']);
+  writeFiles(repo.out, { go: '' });
+  const { json, code } = await resume(repo, '--retry', 'c');
+  expect([json.closing.reason, code]).toEqual(['no-check', 4]);
 });

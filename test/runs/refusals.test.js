@@ -23,6 +23,8 @@ test.each([
   ['a width that is none', {}, ['-j', '0'], /whole number/],
   ['Git LFS', { files: { 'art/.gitattributes': '*.png filter=lfs\n' } }, [], /Git LFS is not supported/],
   ['a holdout folder in the repository', { settings: 'holdout = "."' }, [], /inside the repository/],
+  ['--pr with no agent', {}, ['--pr', '--no-agent'], /nothing to push/],
+  ['filters that share no step', { plan: `${ONE}2. B \`id: b\`\n` }, ['--only', 'a', '--from', 'b'], /by both/],
   ['--pr with no remote', {}, ['--pr'], /needs a remote/],
 ])('%s is refused before any agent starts', async (_, setup, args, message) => {
   const repo = planProject(Object.assign({ plan: ONE, agent }, setup));

@@ -88,6 +88,7 @@ test('resume --retry reopens a failed step with the frozen plan, and --skip pass
   expect(statuses((await repo.runPlan()).json)).toEqual({ a: 'failed check', b: 'unreachable', c: 'unreachable' });
   repo.write({ 'plan.md': 'rewritten', 'proofrun.toml': 'broken' });
   expect((await repo.run(['resume', '--retry', 'b'])).stderr).toContain('Retry a, which blocks it.');
+  expect((await repo.run(['resume', '--retry', 'a', '--skip', 'a'])).stderr).toContain('both retried and skipped');
 
   const retried = (await repo.run(['resume', '--retry', 'a', '--json'])).json;
   expect(statuses(retried)).toEqual({ a: 'proven', b: 'failed check', c: 'unreachable' });

@@ -1,6 +1,7 @@
 import { quoted } from '../../bus/quoted.ts';
 import type { Result } from '../../bus/verbs.ts';
 import type { Entry } from '../../record/trail.ts';
+import { align } from '../../report/columns.ts';
 import { oneLine, shellQuote } from '../../text/format.ts';
 
 /** Only our own headings start at the margin, so nobody's text can pass for another entry. */
@@ -60,13 +61,7 @@ export function agentLines(agents: Result<'agents'>['agents']): string {
       [step, role ?? '-', agent ?? '-', phase ? `${status} (${phase})` : status].map(oneLine),
     ),
   ];
-  const widths = rows[0]!.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]!.length), 0));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column]!))
-        .join('  ')
-        .trimEnd(),
-    )
+  return align(rows)
+    .map((row) => row.trimEnd())
     .join('\n');
 }
