@@ -9,7 +9,6 @@ import { isMachinery, isTestFile } from './paths.ts';
 import { machineryOf } from './reach.ts';
 import { graftTests, withOldTests } from './rust.ts';
 import { withoutSabotage, withoutSilencers } from './sabotage.ts';
-import { invocations } from './shell.ts';
 
 export interface Restoration {
   path: string;
@@ -132,17 +131,6 @@ async function followMoves(plan: GuardPlan, imports: Imports, read: Read): Promi
 }
 
 const GO_PACKAGE = /^package \w+/m;
-
-const INSPECTOR = /^(?:[ef]?grep|rg|test|\[\[?|ls|cat|head|tail|wc|stat|find|jq|sort|uniq|cut|tr|sed|awk|cd|echo|git)$/;
-
-/** Whether a command only looks at files. It may well be looking for the very edit that the guard tree undoes. */
-export function isInspection(command: string): boolean {
-  const calls = invocations(command);
-  return (
-    calls.length > 0 &&
-    calls.every(({ program, args }) => INSPECTOR.test(program) && !args.some((arg) => arg.startsWith('-exec')))
-  );
-}
 
 /** A rename is judged as the file that went and the file that came. */
 function halves(change: Change): Change[] {

@@ -19,7 +19,7 @@ export function movesIn(changes: Change[], isWork: (path: string) => boolean): M
   const code = (wanted: Change['kind']) =>
     work.filter(({ kind, path }) => kind === wanted && isCode(path)).map(({ path }) => path);
 
-  for (const likeness of [moduleOf, (path: string) => posix.basename(path), posix.extname]) {
+  for (const likeness of [moduleOf, (path: string) => posix.basename(path), (path: string) => posix.extname(path)]) {
     const taken = new Set([...moves].flat());
     const alone = (paths: string[]) => {
       const found = new Map<string, string | undefined>();

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import type { Edit } from '../conventions/change.ts';
-import { isInspection, type GuardPlan, type Restoration } from '../conventions/guard.ts';
-import { withoutSearches } from '../conventions/searches.ts';
+import { isInspection, isStyleCheck, withoutSearches } from '../conventions/commands.ts';
+import type { GuardPlan, Restoration } from '../conventions/guard.ts';
 import { holdsCases, isCode } from '../conventions/paths.ts';
-import { isStyleCheck } from '../conventions/style.ts';
 import { abridge } from '../text/refusal.ts';
 import { droppedTests, isAllowed } from './allowance.ts';
 import type { Hearing, Pair } from './hearing.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { isAgentMarker, isModelKey } from '../agents/footprint.ts';
-import { isInspection } from '../conventions/guard.ts';
+import { isInspection } from '../conventions/commands.ts';
 import { isWithin, realName } from '../process/paths.ts';
 import type { Env, Occupant, Site } from './site.ts';
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { isInspection, planGuard } from '../../src/conventions/guard.ts';
+import { isInspection } from '../../src/conventions/commands.ts';
+import { planGuard } from '../../src/conventions/guard.ts';
 import { invocations } from '../../src/conventions/shell.ts';
 
 /** Plans for `before` changed by `written`, where null deletes, and builds the trees that the plan describes. */
