@@ -9,6 +9,7 @@ const MARKED_MANUAL =
   /[([](manual(ly)?|human|by hand|手動|手动)( (step|task|only|test|check|verification))?[)\]](?![([])|^\W*(manual|human)( step| task| action)?\W*[:–—]|^\W*manually\b|[-–—] manual\W*$/i;
 const MANUAL_CHECK =
   /\b(manual|human)( \w+){0,2} (test(s|ing)?|verification|validation|check|qa|review|walk-?through|acceptance)\b|\b(test|verify|check|validate|confirm)\w* (\w+ ){0,4}(manually|by hand)\b|手[動动]で?(テスト|確認|検証|测试|验证)|수동 (테스트|검증)|ручн\S+ (провер|тест)|pruebas? manual|tests? manuels?/i;
+const MANUAL_SECTION = /^[\W\d]*manual (verification|validation|testing|tests|checks|qa|steps)\W*$/i;
 const BUILDS =
   /^\W*(add|write|create|document|implement|update|build|remove|replace|automate|fix|support|define|extend)\b/i;
 const FAILING_TESTS =
@@ -25,9 +26,11 @@ const AROUND_TESTS = /test|spec|assert|fail|\b(run|verify|confirm|check|commit|s
 const RUNS_TESTS =
   /^\W*((verify|ensure|confirm|make sure) (\w+ ){0,6}tests? ((now|still|all) )?pass(es)?|(re-?)?run ((the|all|full|whole|entire|existing) )+(tests|test suite)( and fix any failures)?)\W*$/i;
 
-export function kindOf(title: string): PlanStep['kind'] {
+export function kindOf(title: string, first: Block | undefined): PlanStep['kind'] {
   const words = masked(title.slice(0, 300));
-  if (MARKED_MANUAL.test(words) || (MANUAL_CHECK.test(words) && !BUILDS.test(words))) return 'manual';
+  const isListedAsManual = first?.kind === 'item' && MANUAL_SECTION.test(first.heading?.text ?? '');
+  if (MARKED_MANUAL.test(words) || ((isListedAsManual || MANUAL_CHECK.test(words)) && !BUILDS.test(words)))
+    return 'manual';
   // "Checkpoint: save the model every epoch" is work.
   return CHECKPOINT.test(words) &&
     !BUILDS.test(words.replace(CHECKPOINT, '')) &&

@@ -34,7 +34,7 @@ export function describeStep(draft: Draft, explicit: boolean): { step: PlanStep;
     acceptFiles: [],
     modifies: distinct(paths.modified),
     done: draft.done,
-    kind: draft.kind ?? (infers ? kindOf(title) : 'work'),
+    kind: draft.kind ?? (infers ? kindOf(title, blocks[0]) : 'work'),
     approval: needsApproval(title),
     testsFirst: infers && (draft.testsFirst ?? leavesTestsFailing(blocks)),
     agent: undefined,

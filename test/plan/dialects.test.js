@@ -219,3 +219,14 @@ test('a letter names a task', () => {
   expect(graph(read('## Task A: Model\n## Task B: Route'))).toEqual({ A: '', B: 'A' });
   expect(graph(read('## 任务A：模型\n## 任务B：路由'))).toEqual({ A: '', B: 'A' });
 });
+
+test('headings with task ids are tasks, unless boxes carry the ids', () => {
+  const sections = '### T001: Model\n- **Status:** open\n\n### T002 — Route\n- [ ] It answers\n';
+  expect(graph(read(sections))).toEqual({ T001: '', T002: 'T001' });
+  expect(read(`- [ ] T001 Model\n- [ ] T002 Route\n\n${sections}`).dialect).toBe('spec-kit');
+});
+
+test('a title in bold loses its stars with its id', () => {
+  const { steps } = read('- [ ] **Task 1.1: Model**\n- [ ] **1.2** Route **first**');
+  expect(steps.map(({ title }) => title)).toEqual(['Model', 'Route **first**']);
+});

@@ -21,6 +21,15 @@ test.each([
   expect(box(title).kind).toBe(kind);
 });
 
+test.each([
+  ['Manual Verification:', 'The label appears below the image', 'manual'],
+  ['6. Manual testing', 'Open the page in Safari', 'manual'],
+  ['Manual testing', 'Write the guide', 'work'],
+  ['Unit tests and manual testing', 'Cover rounding', 'work'],
+])('under "%s", "%s" is %s', (heading, title, kind) => {
+  expect(read(`## ${heading}\n\n- [ ] ${title}`).steps[0].kind).toBe(kind);
+});
+
 test('a deferred step waits for approval', () => {
   expect(box('Shard the table (DEFERRED)').approval).toBe(true);
   expect(box('Load deferred scripts').approval).toBe(false);

@@ -68,7 +68,10 @@ export function leafBoxes(page: Page, { boxes = boxesOf(page), byNumber = false 
     const parallel = PARALLEL.test(item.text) ? (holders.at(-1)?.box ?? item.heading ?? page) : undefined;
     if (!parallel || parallel !== lastParallel) stage++;
     lastParallel = parallel;
-    const title = item.text.slice(heads[index]?.[0].length);
+    const head = heads[index]?.[0] ?? '';
+    const rest = item.text.slice(head.length);
+    // In "**1.1 Title**", the id takes the opening stars with it.
+    const title = /^[^*]*\*\*[^*]*$/.test(head) ? rest.replace('**', '') : rest;
     let under = trail(item);
     for (const { text } of holders) under = below(under, text);
     if (item.parent && !item.parent.box) under = below(under, item.parent.text.slice(0, LONGEST_PARENT));
