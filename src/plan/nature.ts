@@ -28,7 +28,7 @@ const RUNS_TESTS =
 
 export function kindOf(title: string, first: Block | undefined): PlanStep['kind'] {
   const words = masked(title.slice(0, 300));
-  const isListedAsManual = first?.kind === 'item' && MANUAL_SECTION.test(first.heading?.text ?? '');
+  const isListedAsManual = first?.kind === 'item' && MANUAL_SECTION.test(first.heading?.text.slice(0, 200) ?? '');
   if (MARKED_MANUAL.test(words) || ((isListedAsManual || MANUAL_CHECK.test(words)) && !BUILDS.test(words)))
     return 'manual';
   // "Checkpoint: save the model every epoch" is work.

@@ -25,10 +25,8 @@ export function separateSharedFiles(edges: Edges, named: string[][]): void {
     const users = files.map((file) => lastUser.get(file) ?? -1).filter((other) => other >= 0 && rank[other]! > floor);
     if (users.length > 0) {
       const rivals = new Set(users);
-      const ancestors = new Set([
-        ...edges[index]!,
-        ...[...rivals].flatMap((rival) => edges[rival]!.slice(0, SEARCH_LIMIT)),
-      ]);
+      const ancestors = new Set(edges[index]);
+      for (const rival of rivals) for (const other of edges[rival]!.slice(0, SEARCH_LIMIT)) ancestors.add(other);
       for (const ancestor of ancestors) {
         if (ancestors.size > SEARCH_LIMIT) break;
         if (rank[ancestor]! > floor) for (const other of edges[ancestor]!) ancestors.add(other);

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
+import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { mermaid } from '../../src/plan/mermaid.ts';
+import { parsePage } from '../../src/plan/parse.ts';
 import { readPlan } from '../../src/plan/read.ts';
 import { tick } from '../../src/plan/tick.ts';
 import { Refusal } from '../../src/text/refusal.ts';
@@ -73,6 +75,23 @@ test('any text gives a graph or a refusal', () => {
     settings,
   );
   expect(graphs).toBeGreaterThan(1000);
+});
+
+test("items and fences lie where markdown-it's own tokens put them", () => {
+  const parser = new MarkdownIt({ maxNesting: 100 }).disable(['code', 'table', 'reference']);
+  const kinds = { list_item_open: 'item', fence: 'fence' };
+  fc.assert(
+    fc.property(document, (text) => {
+      const page = parsePage({ path: '/work/plan.md', text });
+      // Comments, front matter and nested fences are read in our own way.
+      fc.pre(!/<!--|^---/.test(text) && page.warnings.length === 0);
+      const ours = page.blocks.filter(({ kind }) => kind === 'item' || kind === 'fence');
+      expect(ours.map(({ kind, start, end }) => [kind, start, end])).toEqual(
+        parser.parse(text, {}).flatMap(({ type, map }) => (kinds[type] ? [[kinds[type], ...map]] : [])),
+      );
+    }),
+    settings,
+  );
 });
 
 test('ticking a step marks that step alone as done', () => {

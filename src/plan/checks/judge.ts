@@ -32,7 +32,7 @@ const PLACEHOLDER =
 const OUTSIDE = /(^|[\s="':])(~\/|\$\{?HOME\b|\/(home|Users|root|mnt|Volumes|workspaces?|tmp|opt|var|srv)\/|[A-Z]:\\)/;
 /** Plans that were written in a sandbox move their caches to /tmp. A check has a cache of its own. */
 const SHARED_CACHE =
-  /(?<=^| )(?:export [A-Z_]*CACHE[A-Z_]*=\/tmp\/\S+ && |(?<!export )[A-Z_]*CACHE[A-Z_]*=\/tmp\/\S+ (?![&|]))/g;
+  /(?<=^| )(?:export [A-Z_]{0,30}CACHE[A-Z_]{0,30}=\/tmp\/\S+ && |(?<!export )[A-Z_]{0,30}CACHE[A-Z_]{0,30}=\/tmp\/\S+ (?![&|]))/g;
 const SEARCH = /^(git )?([ef]?grep|rg) /;
 const FILTER = /^(head|tail|cat|tee|less|more|sort|uniq|grep -[a-zA-Z]*v[a-zA-Z]*)(\s|$)/;
 

@@ -117,20 +117,26 @@ export function declaredNeeds(leaves: Leaf[], phrase: RegExp): Map<Leaf, Mention
   const members = membersOf(leaves);
   const places = new Map(leaves.map((leaf, index) => [leaf, index]));
   for (const leaf of declaring) {
-    for (const block of leaf.blocks.filter(declares)) {
-      for (const [, list = ''] of matches(block.text, phrase)) {
-        const ids = matches(list, ID_OR_RANGE).flatMap(([, from = '', to = from]) => {
-          const [first, last] = [members.get(from)?.[0], members.get(to)?.at(-1)];
-          if (!first || !last) return [first ? to : from];
-          const end = places.get(last)! + 1;
-          return leaves.slice(Math.max(places.get(first)!, end - WIDEST_RANGE), end).flatMap(({ id }) => id ?? []);
-        });
-        if (ids.length === 0 && !/^\W*(none|n\/a|なし|无|無|없음)/i.test(list)) continue;
-        const at = placeOf(leaf.page, block.start);
-        if (!needs.has(leaf)) needs.set(leaf, []);
-        for (const id of ids) needs.get(leaf)?.push({ id, at });
+    const mentions: Mention[] = [];
+    let saysNone = false;
+    for (const block of leaf.blocks.filter(isProse)) {
+      const at = placeOf(leaf.page, block.start);
+      for (const { 1: list = '' } of matches(block.text, phrase)) {
+        saysNone ||= /^\W*(none|n\/a|なし|无|無|없음)/i.test(list);
+        for (const { 1: from = '', 2: to = from } of matches(list, ID_OR_RANGE))
+          for (const id of idsBetween(from, to)) if (id !== undefined) mentions.push({ id, at });
       }
     }
+    if (mentions.length > 0 || saysNone) needs.set(leaf, mentions);
   }
   return needs;
+
+  /** An end that is no step stands for itself, and gets its warning later. */
+  function idsBetween(from: string, to: string): (string | undefined)[] {
+    const first = members.get(from)?.[0];
+    const last = members.get(to)?.at(-1);
+    if (!first || !last) return [first ? to : from];
+    const end = places.get(last)! + 1;
+    return leaves.slice(Math.max(places.get(first)!, end - WIDEST_RANGE), end).map(({ id }) => id);
+  }
 }

@@ -5,8 +5,11 @@ import { checksIn, filesIn, tagged, taskRanges } from './gsd-tags.ts';
 /** One file of a phase. Its tasks run in order, and the graph is between files. */
 interface Part {
   page: Page;
-  name: string;
+  /** As `numbersIn` gives them. */
+  numbers: string;
   settings: string;
+  /** Where `depends_on` is. */
+  settingLine: number;
   wave: number;
   tasks: Draft[];
 }
@@ -22,8 +25,9 @@ export const gsd: Dialect = {
     const parts = pages.map(readPart).filter(({ tasks }) => tasks.length > 0);
     for (const part of parts) {
       let before = predecessors(part, parts).map(({ tasks }) => tasks.at(-1)!);
+      const at = placeOf(part.page, part.settingLine);
       for (const task of part.tasks) {
-        task.after = before.map(({ id = '' }) => ({ id, at: placeOf(part.page, settingLine(part.page)) }));
+        task.after = before.map(({ id = '' }) => ({ id, at }));
         before = [task];
       }
     }
@@ -35,13 +39,6 @@ function settingsOf(page: Page): string {
   return (
     page.frontMatter ||
     (page.blocks.find(({ language, text }) => language === 'yaml' && /^(phase|wave):/m.test(text))?.text ?? '')
-  );
-}
-
-function settingLine(page: Page): number {
-  return Math.max(
-    0,
-    page.lines.findIndex((line) => line.startsWith('depends_on')),
   );
 }
 
@@ -76,7 +73,11 @@ function readPart(page: Page, position: number, pages: Page[]): Part {
   const last = tasks.findLast(({ kind }) => kind !== 'manual');
   const closing = tagged(page.lines.slice(ranges.at(-1)?.end).join('\n'), 'verification');
   if (last) last.commands = [...(last.commands ?? []), ...closing.flatMap((text) => checksIn(text, 'verify'))];
-  return { page, name, settings, wave: Number(setting(settings, 'wave')?.[0]), tasks };
+  const settingLine = Math.max(
+    0,
+    page.lines.findIndex((line) => line.startsWith('depends_on')),
+  );
+  return { page, numbers: numbersIn(name), settings, settingLine, wave: Number(setting(settings, 'wave')?.[0]), tasks };
 }
 
 function readTask(page: Page, range: Range, id: string): Draft {
@@ -101,8 +102,9 @@ function readTask(page: Page, range: Range, id: string): Draft {
 function predecessors(part: Part, parts: Part[]): Part[] {
   const names = setting(part.settings, 'depends_on');
   const found = (names ?? []).flatMap((name) => {
-    const other = parts.find((each) => isNamed(each, name));
-    if (!other) warn(part.page, settingLine(part.page), `depends on plan ${name}, which is not part of this run`);
+    const wanted = numbersIn(name.slice(name.lastIndexOf('/') + 1));
+    const other = parts.find(({ numbers }) => numbers.endsWith(wanted));
+    if (!other) warn(part.page, part.settingLine, `depends on plan ${name}, which is not part of this run`);
     return other && other !== part ? [other] : [];
   });
   if (found.length > 0) return found;
@@ -110,9 +112,7 @@ function predecessors(part: Part, parts: Part[]): Part[] {
   return parts.filter(({ wave }) => wave < part.wave);
 }
 
-/** Plan 21-03 is also called `21-03-PLAN.md`, `03`, `3` and `21.3`. */
-function isNamed({ name }: Part, typed: string): boolean {
-  const numbers = (text: string): string =>
-    `-${(text.match(/\d+[a-z]?\b/g) ?? [text]).map((each) => each.replace(/^0+(?=\d)/, '')).join('-')}`;
-  return numbers(name).endsWith(numbers(typed.slice(typed.lastIndexOf('/') + 1)));
+/** Plan 21-03 is also called `21-03-PLAN.md`, `03`, `3` and `21.3`, all of which end as "-21-3" does. */
+function numbersIn(name: string): string {
+  return `-${(name.match(/\d+[a-z]?\b/g) ?? [name]).map((each) => each.replace(/^0+(?=\d)/, '')).join('-')}`;
 }
