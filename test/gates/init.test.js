@@ -157,6 +157,7 @@ test.each([
   ['Maven', { 'pom.xml': '', mvnw: '' }, [undefined, 'fast test: ./mvnw --batch-mode test']],
   ['Gradle', { 'settings.gradle.kts': '' }, [undefined, 'fast test: gradle --no-daemon --continue test']],
   ['just', { justfile: "@test *args='a: b':\n  x\nlint file:\n  y" }, [undefined, 'fast test: just test']],
+  ['a manifest that is no object', { 'package.json': '3' }, [undefined]],
   ['nothing', {}, [undefined]],
 ])('finds the setup and the gates of %s', (_, files, expected) => {
   expect(found(files)).toEqual(expected);

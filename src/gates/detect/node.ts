@@ -46,7 +46,7 @@ export function detectNode(folder: Folder): Toolchain | undefined {
 
   // A package's tests often load what it builds. An application's build is slow, and its tests rarely need it.
   const testsNeedBuild =
-    ['main', 'bin', 'exports', 'workspaces'].some((field) => field in manifest) ||
+    ['main', 'bin', 'exports', 'workspaces'].some((field) => manifest[field]) ||
     folder.has('pnpm-workspace.yaml') ||
     /\b(dist|build|lib|out)\b/.test(`${scripts.get('pretest')} ${scripts.get('test')}`);
   const [build, ...others] = gates;
