@@ -23,7 +23,7 @@ function openPack(file) {
 }
 
 function compile(name, source, cachedData) {
-  const wrapped = `(function (require, module, __filename, __dirname, folderOf) {${source}\n})`;
+  const wrapped = `(function (exports, require, module, __filename, __dirname, folderOf) {${source}\n})`;
   return new Script(wrapped, { filename: `proofrun:${name}`, cachedData });
 }
 
@@ -41,7 +41,8 @@ function run() {
     if (!name.startsWith('./')) return require(name);
     if (!loaded.has(name)) {
       const chunk = { exports: {} };
-      compile(name, sources(name).toString(), caches(name)).runInThisContext()(load, chunk, sourceFile, dist, folderOf);
+      const start = compile(name, sources(name).toString(), caches(name)).runInThisContext();
+      start(chunk.exports, load, chunk, sourceFile, dist, folderOf);
       loaded.set(name, chunk.exports);
     }
     return loaded.get(name);

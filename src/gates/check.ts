@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { Loop } from '../engine/loop.ts';
 import type { Observer } from '../engine/observer.ts';
 import { openRecord } from '../engine/open-record.ts';
@@ -9,7 +11,7 @@ import { Refusal } from '../text/refusal.ts';
 import type { FleetFlags } from '../workers/temporal/fleet.ts';
 import { Cache } from './cache.ts';
 import { environments } from './environment.ts';
-import { loadConfig } from './load-config.ts';
+import { CONFIG_FILE, loadConfig } from './load-config.ts';
 import type { Glance } from './look/glance.ts';
 import { Look } from './look/look.ts';
 import { matchNothing, Performer } from './perform.ts';
@@ -22,6 +24,8 @@ export interface CheckRequest extends Filter, FleetFlags {
   jobs?: number | undefined;
   report?: string | undefined;
 }
+
+const DETECTED = `There is no ${CONFIG_FILE}, so the gates were detected. \`proofrun init\` shows them, and any that were left out.`;
 
 /** Runs gates in the working tree. It throws only before the run is open; from there on, every ending leaves a report. */
 export async function check(glance: Glance, request: CheckRequest, observer: Observer): Promise<Ended> {
@@ -56,6 +60,7 @@ export async function check(glance: Glance, request: CheckRequest, observer: Obs
   const supervision = { record, observer, reportDir: request.report };
   return supervise({ ...supervision, run: { kind: 'check', title: 'check', scope, steps } }, async (run) => {
     if (gates.length === 0) throw nothingSelected(selection, request);
+    if (!existsSync(join(root, CONFIG_FILE))) run.note(DETECTED);
     if (request.failed && !previous) run.note('There is no earlier check, so every gate runs.');
     const choices = { previous, force: request.force ?? false, measured: config.ledger };
     const performer = new Performer({ run, root, look, cache, ledger, envOf: envs.seen, ...choices });

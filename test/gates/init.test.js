@@ -242,11 +242,13 @@ test('check does the same before and after init, which shows what it wrote and n
   const check = async () => statuses((await repo.run(['check', '--json'])).json);
   expect(await check()).toEqual({ test: 'passed', lint: 'failed check' });
   expect(repo.exists('proofrun.toml')).toBe(false);
+  expect((await repo.run(['check'])).stdout).toContain('There is no proofrun.toml, so the gates were detected.');
 
   const { code, stdout } = await repo.run(['init'], { cwd: join(repo.root, 'sub') });
   expect(code).toBe(0);
   expect(stdout).toContain(repo.read('proofrun.toml'));
   expect(await check()).toEqual({ test: 'passed', lint: 'failed check' });
+  expect((await repo.run(['check'])).stdout).not.toContain('detected');
 
   repo.write({ 'proofrun.toml': '# mine' });
   expect(await repo.run(['init'])).toMatchObject({ code: 2, stderr: expect.stringContaining('already exists') });

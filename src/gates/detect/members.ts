@@ -17,11 +17,10 @@ export function membersOf(folder: Folder, declared: unknown): Map<string, Script
   return members;
 }
 
-/** The file's one list of strings, in either of YAML's styles. */
-function pnpmPackages(folder: Folder): string[] | undefined {
-  const text = folder.read('pnpm-workspace.yaml')?.replace(/#.*/g, '');
-  const list = /^packages:(.*(?:\r?\n(?:[ \t\]-].*)?)*)/m.exec(text ?? '')?.[1];
-  return list?.match(/[^\s"'[\],-][^\r\n"'[\],]*/g)?.map((glob) => glob.trimEnd());
+function pnpmPackages(folder: Folder): unknown {
+  const parse = (text: string): unknown =>
+    (require('yaml') as typeof import('yaml')).parse(text, { logLevel: 'error' });
+  return readManifest<{ packages?: unknown } | null>(folder, 'pnpm-workspace.yaml', parse)?.packages;
 }
 
 /** A part with stars stands for one level of folders, so that no large tree is walked. */
