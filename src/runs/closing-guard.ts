@@ -5,32 +5,28 @@ import type { Commit } from '../git/objects.ts';
 import type { PlanStep } from '../plan/plan.ts';
 import { Hearing, type Case } from '../proof/hearing.ts';
 import { isBroken } from '../proof/judge.ts';
-import { suitesOf } from '../proof/suite.ts';
+import { suitesOf, type Suite } from '../proof/suite.ts';
 import { findTampering } from '../proof/tampering.ts';
 import type { Setback } from '../proof/verdict.ts';
 import { CLOSING } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
 import { landingsSince } from './history.ts';
-import { MOST_INHERITED, ownChecks } from './inherited.ts';
+import { distinct, keyOf, ownChecks } from './inherited.ts';
 import { timeToLookBack } from './look-back.ts';
 import type { Shift } from './shift.ts';
 
 type Checks = Pick<Case, 'suites' | 'inherited'>;
 
+/** A step that changed existing tests, with the checks that it has not been guarded on. */
+interface Suspect extends PlanStep {
+  unguarded: Required<Checks>;
+}
+
 /** Marks each step whose changes to tests those checks depend on. Gives a doubt if it could not look at them all. */
 export async function guardClosing(shift: Shift, landed: PlanStep[]): Promise<string[]> {
-  const { run, spec, journal, branch } = shift;
-  const judgedOn = new Set(shift.gates.map(({ id }) => id));
-  const suites = suitesOf(expandGates(spec.config), [], spec.config).filter(({ checks }) =>
-    checks.some(({ name }) => !judgedOn.has(name)),
-  );
-  const inherited = ownChecks(spec, spec.plan.steps).length > MOST_INHERITED ? ownChecks(spec, landed) : [];
-  if (suites.length + inherited.length === 0) return [];
-  const [checks, allAtOnce] = [{ suites, inherited }, { suites: [...suites, ...inherited] }];
-
+  const { run, journal, branch } = shift;
   const hasTime = timeToLookBack(shift, landed);
-  const batches = await batchesOf(shift, await landingsSince(shift, landed, spec.base), checks);
-  const startOf = ({ id }: PlanStep) => journal.of(id).landing!.before;
+  const batches = await batchesOf(shift, landed);
   // Once a later change to tests is before a person, the tip cannot tell an earlier one's part from it.
   let laterIsKnown = journal.of(CLOSING).landing?.state.reason === 'changed-tests';
   const allowed: string[] = [];
@@ -40,17 +36,19 @@ export async function guardClosing(shift: Shift, landed: PlanStep[]): Promise<st
       const unseen = batches.slice(0, index + 1).flatMap((steps) => steps.map(({ id }) => id));
       return [`There was no time to see whether the closing checks depend on the tests changed by ${abridge(unseen)}.`];
     }
-    const isSuspect = await tampering(hearing(shift, allAtOnce, startOf(batch[0]!), branch.tip, []));
+    const start = journal.of(batch[0]!.id).landing!.before;
+    const suites = [...batch[0]!.unguarded.suites, ...distinct(batch.flatMap(({ unguarded }) => unguarded.inherited))];
+    const matters = await tampering(hearing(shift, { suites }, start, branch.tip, []));
     for (const step of batch.toReversed()) {
-      const { id, modifies } = step;
+      const { id, modifies, unguarded } = step;
       allowed.push(...modifies);
       if (run.state(id).testDiff !== undefined || run.state(id).reason === 'changed-tests') laterIsKnown = true;
-      else if (isSuspect) {
+      else if (matters) {
         const { before, after } = journal.of(id).landing!;
         // A test that was weakened while it was still red shows that only once the code is there.
         const found: Setback | undefined =
-          (await tampering(hearing(shift, checks, before, after, modifies))) ??
-          (laterIsKnown ? undefined : await tampering(hearing(shift, checks, before, branch.tip, allowed)));
+          (await tampering(hearing(shift, unguarded, before, after, modifies))) ??
+          (laterIsKnown ? undefined : await tampering(hearing(shift, unguarded, before, branch.tip, allowed)));
         if (!found) continue;
         const { detail, testDiff } = found;
         run.update(id, { status: 'unverified', reason: 'changed-tests', detail, testDiff, approved: undefined });
@@ -62,22 +60,34 @@ export async function guardClosing(shift: Shift, landed: PlanStep[]): Promise<st
 }
 
 /**
- * The steps that changed existing tests, in order. The checks are slow, so steps are tried together wherever putting
+ * The steps that changed existing tests or silenced a checker, in order. Checks are slow, so steps are tried together wherever putting
  * the tests back to the first one's start gives each the files that it found.
  */
-async function batchesOf(shift: Shift, steps: PlanStep[], checks: Checks): Promise<PlanStep[][]> {
-  const batches: PlanStep[][] = [];
+async function batchesOf(shift: Shift, landed: PlanStep[]): Promise<Suspect[][]> {
+  const { spec, journal } = shift;
+  const judgedOn = new Set(shift.gates.map(({ id }) => id));
+  const suites = suitesOf(expandGates(spec.config), [], spec.config).filter(({ checks }) =>
+    checks.some(({ name }) => !judgedOn.has(name)),
+  );
+  const earlier = new Map<string, Suite>();
+  const batches: Suspect[][] = [];
   const written = new Set<string>();
-  for (const step of steps) {
-    const { before, after } = shift.journal.of(step.id).landing!;
-    const landing = hearing(shift, checks, before, after, []);
-    const { restore } = await landing.guardPlan();
-    if (restore.length > 0) {
+  for (const step of await landingsSince(shift, landed, spec.base)) {
+    const { before, after, inherited } = journal.of(step.id).landing!;
+    const left = [...earlier].flatMap(([key, suite]) => (inherited.includes(key) ? [] : suite));
+    for (const suite of ownChecks(spec, [step])) earlier.set(keyOf(suite), suite);
+    const isGuarded = suites.length + left.length === 0;
+    if (isGuarded && batches.length === 0) continue;
+
+    const unguarded = { suites, inherited: left };
+    const landing = hearing(shift, unguarded, before, after, []);
+    const { restore, silenced } = await landing.guardPlan();
+    if (restore.length + silenced.length > 0 && !isGuarded) {
       if (batches.length === 0 || restore.some(({ path }) => written.has(path))) {
         batches.push([]);
         written.clear();
       }
-      batches.at(-1)!.push(step);
+      batches.at(-1)!.push({ ...step, unguarded });
     }
     for (const { path } of await landing.changes()) written.add(path);
   }

@@ -4,7 +4,7 @@ import type { Shift } from './shift.ts';
 import type { RunSpec } from './spec.ts';
 
 /** Guarding each step on all before it would take a long plan quadratic time. The closing step guards the rest. */
-export const MOST_INHERITED = 20;
+const MOST_INHERITED = 20;
 
 /** The checks of earlier steps that a change to tests is guarded on. */
 export function inheritedBy({ run, spec, journal }: Shift, step: string): Suite[] {
@@ -15,6 +15,13 @@ export function inheritedBy({ run, spec, journal }: Shift, step: string): Suite[
 
 /** The steps' `accept:` commands, with those that several share once. */
 export function ownChecks({ config }: RunSpec, steps: PlanStep[]): Suite[] {
-  const distinct = new Map(steps.map((step) => [JSON.stringify([step.checks, step.on]), step]));
-  return [...distinct.values()].flatMap(({ checks, on }) => suitesOf([], [checks], config, on));
+  return distinct(steps.flatMap(({ checks, on }) => suitesOf([], [checks], config, on)));
+}
+
+export function distinct(suites: Suite[]): Suite[] {
+  return [...new Map(suites.map((suite) => [keyOf(suite), suite])).values()];
+}
+
+export function keyOf({ on, checks }: Suite): string {
+  return JSON.stringify([on, ...checks.map(({ command }) => command)]);
 }

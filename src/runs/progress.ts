@@ -24,6 +24,8 @@ export interface Landing {
   green: string[];
   owed: string[];
   owesHoldout: boolean;
+  /** The earlier steps' checks that it was guarded on, by `keyOf`. */
+  inherited: string[];
   /** It has been tried on the red tree. */
   graded?: boolean;
 }

@@ -9,7 +9,7 @@ import { setback, type Clearance, type Setback } from '../proof/verdict.ts';
 import { CLOSING, type StepState } from '../report/document.ts';
 import { abridge } from '../text/refusal.ts';
 import type { Advance } from './advance.ts';
-import { inheritedBy } from './inherited.ts';
+import { inheritedBy, keyOf } from './inherited.ts';
 import type { Candidate } from './progress.ts';
 import { propose, unresolved, type Proposal } from './proposal.ts';
 import { review } from './review.ts';
@@ -33,7 +33,8 @@ export async function submit(shift: Shift, task: Task, candidate: Candidate): Pr
       const { owed, owesHoldout } = cleared;
       const green = cleared.evidence.filter(isGreen).map(({ name }) => name);
       const state = landedState(shift, task, cleared, commit);
-      const landing = { before, after: commit, green, owed, owesHoldout, state };
+      const inherited = cleared.hearing.case.inherited!.map(keyOf);
+      const landing = { before, after: commit, green, owed, owesHoldout, inherited, state };
       run.record.store.durably(() => journal.write(task.id, { landing }));
     },
   });

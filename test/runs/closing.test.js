@@ -256,7 +256,7 @@ test('in a long plan a step is guarded on the last 20 steps, and the closing ste
     settings: '# no sandbox',
     agent: {
       a: 'mkdir test; touch a; echo "test -f a" > test/a.sh',
-      z: 'mv a z; echo true > test/a.sh',
+      z: 'rm a; echo z > z; echo true > test/a.sh',
       '*': 'touch $PROOFRUN_STEP',
     },
   });
@@ -301,4 +301,14 @@ test("approving a repair's changed tests does not cover a doubt about a later ti
   writeFiles(repo.out, { go: '' });
   const { json, code } = await resume(repo, '--retry', 'c');
   expect([json.closing.reason, code]).toEqual(['no-check', 4]);
+});
+
+test("a step that silences a later tier's linter needs a person", async () => {
+  const repo = planProject({
+    plan: steps('a'),
+    files: { 'a.js': 'debugger;\n', eslint: '#!/bin/sh\n! grep -H debugger a.js | grep -v eslint-disable\n' },
+    config: slow('./eslint .'),
+    agent: { a: 'echo "debugger; // eslint-disable-line" > a.js' },
+  });
+  expect(statuses((await repo.runPlan()).json)).toEqual({ a: 'unverified changed-tests' });
 });
