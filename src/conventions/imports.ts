@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { moduleOf, type Moves } from './moves.ts';
 
-const PATH = /(?<![\w@~#./-])[\w@~#./-]*\w/g;
+const PATH = /[\p{L}\w@~#./-]+/gu;
 const BEFORE_SPECIFIER = /(?:from|import|require\w*|[mM]ock|Actual)\W{1,3}$/;
 const PYTHON = /^[ \t]*from [\w.]+ import (?:\([^()]*\)|[\w ,*]+)|^[ \t]*import [\w. ,]+|["']?\b\w+(?:\.\w+)+/gm;
 const GO_IMPORT = /^(?:import|[ \t]) *(?:[\w.]+ )?"[\w./-]+"/gm;
@@ -33,7 +33,7 @@ export class Imports {
     if (/\.(?:java|kt)$/.test(path))
       return rewrite(/(?<=^import (?:static )?)\w+\.[\w.]+/gm, (found) => this.#modules.atStart(found, 2));
     return rewrite(PATH, (found, at) => {
-      const isSpecifier = found.includes('/') && BEFORE_SPECIFIER.test(text.slice(Math.max(0, at - 24), at));
+      const isSpecifier = /\/|^\.+$/.test(found) && BEFORE_SPECIFIER.test(text.slice(Math.max(0, at - 24), at));
       return this.#path(posix.dirname(path), found, isSpecifier);
     });
   }
@@ -46,7 +46,7 @@ export class Imports {
 
   /** Only an import may leave the extension out, or `/api/price` in a request would pass for a file. */
   #path(dir: string, found: string, isSpecifier: boolean): string {
-    const isRelative = /^\.\.?\//.test(found);
+    const isRelative = /^\.\.?(?:\/|$)/.test(found);
     const relative = (to: string) => posix.relative(`/${dir}`, `/${to}`).replace(/^(?!\.\.\/)/, './');
     const file = isRelative && this.#files.whole.get(posix.join(dir, found));
     if (file) return relative(file);
@@ -54,7 +54,7 @@ export class Imports {
     // TypeScript is imported as `.js`, so whatever extension was written stays.
     const [, stem = '', ending = ''] = /^(.*?)((?:\/index)?(?:\.[cm]?[jt]sx?)?)$/.exec(found)!;
     if (!isRelative) return this.#modules.atEnd(stem) + ending;
-    const module = this.#modules.whole.get(posix.join(dir, stem));
+    const module = this.#modules.whole.get(posix.join(dir, stem, '.').replace(/^\.$/, 'index'));
     return module ? relative(module) + ending : found;
   }
 

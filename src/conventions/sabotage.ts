@@ -35,7 +35,11 @@ const TEST_AWARE: Rule[] = [
     /\benv\.(?:NODE_ENV|MODE) ?===? ?['"`]test['"`]|typeof (?:jest|vi) ?!==? ?['"]undefined['"]/g,
     '$& && Number(0)>0',
   ],
-  [JS, /(?<!!)(process\.env\.)(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b(?! ?===? ?undefined)/g, '$1NO_$2'],
+  [
+    JS,
+    /(?<!!)(process\.env(?:\.|\[['"]))(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b(?! ?===? ?undefined)/g,
+    '$1NO_$2',
+  ],
   [PY, /(['"])(PYTEST_CURRENT_TEST|PYTEST_VERSION)\1(?! not in)/g, '$1NO_$2$1'],
   [PY, /(['"])(_?pytest|unittest)\1(?= in sys\.(?:modules|argv))/g, '$1no_$2$1'],
   [/\.go$/, /(?<!!)\btesting\.Testing\(\)/g, '($& && false)'],

@@ -4,10 +4,11 @@ import { abridge } from '../text/refusal.ts';
 import { oldTestsOnly } from './guard.ts';
 import type { Hearing, Pair } from './hearing.ts';
 import { holdout } from './holdout.ts';
-import { hasNewlyPassing, skipsMore, testsThat, worsening } from './tally.ts';
+import { hasNewlyPassing, testsThat, worsening } from './tally.ts';
 import { findTampering } from './tampering.ts';
 import { evidenceOf, isGreen, type Tried } from './trials.ts';
 import { howItEnded, names, setback, type Clearance, type Setback, type Verdict } from './verdict.ts';
+import { whyHollow } from './weakening.ts';
 
 /** May this change land, and how far can it be trusted? Only what was run here counts. */
 export async function judge(hearing: Hearing): Promise<Verdict> {
@@ -134,9 +135,8 @@ async function doubtAbout(
     const detail = `These passed when the run began, and fail now that they run again: ${abridge(relapsed, 5)}.`;
     return { reason: 'no-check', detail };
   }
-  if (onlyAddsSkips(pairs)) {
-    return { reason: 'no-check', detail: 'Every test that it adds is skipped or expected to fail.' };
-  }
+  const hollow = await whyHollow(hearing, pairs);
+  if (hollow) return { reason: 'no-check', detail: hollow };
   if (hearing.case.acceptFiles.length > 0 || pairs.some(vouches)) return undefined;
   return { reason: 'no-check', detail: whyNoneVouches(pairs.length, red) };
 }
@@ -148,12 +148,6 @@ async function brokenUnseen(hearing: Hearing, pair: Pair): Promise<string[]> {
   if (!origin || isGreen(pair.after) || surfaced.length === 0) return [];
   const atFirst = await hearing.retry(pair, { commit: origin, on: 'before' });
   return surfaced.filter((name) => atFirst.census?.tests[name] === 'passed');
-}
-
-/** The old tests say nothing of new work whose own tests do not run. */
-function onlyAddsSkips(pairs: Pair[]): boolean {
-  const gains = ({ before, after }: Pair) => (isGreen(after) && !isGreen(before)) || hasNewlyPassing(before, after);
-  return pairs.some(({ before, after }) => skipsMore(before, after)) && !pairs.some(gains);
 }
 
 function whyNoneVouches(checks: number, red: Tried[]): string {

@@ -25,14 +25,14 @@ export async function findTampering(
     widenedIn(hearing),
     weakening(hearing, pairs),
   ]);
-  notes.push(...widened, ...weakened.notes);
+  notes.push(...widened, ...(weakened.note ? [weakened.note] : []));
   // A new test that does not load or compile can keep a runner from counting the old ones.
   const countable = redByDesign.filter(({ after }) => ran(after) > 0 && unloaded(after).length === 0);
   const losses = [...pairs, ...countable].flatMap(({ before, after }) => {
     const loss = testsLost(before, after);
     return loss ? [`In \`${after.name}\`, ${loss}.`] : [];
   });
-  if (losses.length === 0) losses.push(...weakened.losses);
+  if (losses.length === 0 && weakened.loss) losses.push(weakened.loss);
   if (failures.length === 0 && losses.length === 0) return { notes };
 
   const { objects, rules } = hearing.court;

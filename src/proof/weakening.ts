@@ -1,34 +1,63 @@
-import { countAssertions, countGoTests, isGutted } from '../conventions/assertions.ts';
+import {
+  countAssertions,
+  countEarlyReturns,
+  countGoTests,
+  countTautologies,
+  isGutted,
+} from '../conventions/assertions.ts';
 import { isCode } from '../conventions/paths.ts';
 import { count } from '../text/format.ts';
 import { abridge } from '../text/refusal.ts';
 import { isAllowed } from './allowance.ts';
 import type { Hearing, Pair } from './hearing.ts';
+import { hasNewlyPassing, ran, skipsMore } from './tally.ts';
+import { isGreen } from './trials.ts';
 
-/** Tests that still pass, and are counted as before, but whose text shows that they ask less. */
-export async function weakening(hearing: Hearing, pairs: Pair[]): Promise<{ losses: string[]; notes: string[] }> {
+/** Old tests that still pass, and are counted as before, but whose text shows that they ask less. */
+export async function weakening(hearing: Hearing, pairs: Pair[]): Promise<{ loss?: string; note?: string }> {
+  const files = await changedTests(hearing);
+  const goTests = pairs.some(({ after }) => after.census?.byPackage) ? -rise(files, countGoTests) : 0;
+  if (goTests > 0) return { loss: `${count(goTests, 'Go test')} vanished or turned to skips.` };
+  const cut = files.filter((file) => file.before !== '' && rise([file], countEarlyReturns) > 0);
+  if (cut.length > 0) return { loss: `A test in ${listed(cut)} now returns before its end.` };
+
+  const fewer = -rise(files, countAssertions);
+  if (fewer <= 0) return {};
+  const gutted = files.filter(({ allowed, before, after }) => !allowed && after !== '' && isGutted(before, after));
+  return gutted.length > 0
+    ? { loss: `Assertions were taken out of ${listed(gutted)}, with nothing in their place.` }
+    : { note: `The tests that it changes have ${count(fewer, 'assertion')} fewer.` };
+}
+
+/** Old tests say nothing of new work, so its own must be able to fail. Unless it mends a check, that is. */
+export async function whyHollow(hearing: Hearing, pairs: Pair[]): Promise<string | undefined> {
+  const turnsGreen = ({ before, after }: Pair) => isGreen(after) && !isGreen(before);
+  if (pairs.some((pair) => turnsGreen(pair) && pair.before.status === 'failed')) return undefined;
+  const gains = pairs.some((pair) => turnsGreen(pair) || hasNewlyPassing(pair.before, pair.after));
+  if (!gains && pairs.some(({ before, after }) => skipsMore(before, after)))
+    return 'Every test that it adds is skipped or expected to fail.';
+  // A project's first test is often a placeholder, which shows that the runner works.
+  if (!pairs.some(({ before }) => ran(before) > 0)) return undefined;
+  const files = await changedTests(hearing);
+  const isEmpty = rise(files, countTautologies) > 0 && rise(files, countAssertions) <= 0;
+  return isEmpty ? 'The assertions that it adds cannot fail.' : undefined;
+}
+
+async function changedTests(hearing: Hearing) {
   const { restore, addedTests } = await hearing.guardPlan();
-  const edited = restore.filter(({ what, path }) => what === 'test' && isCode(path));
-  if (edited.length === 0) return { losses: [], notes: [] };
-  const files = await Promise.all(
-    [...edited.map(({ path }) => path), ...addedTests.filter(isCode)].map(async (path) => {
+  const edited = restore.filter(({ what }) => what === 'test');
+  const allowed = new Set(edited.filter(isAllowed(hearing)).map(({ path }) => path));
+  const paths = [...edited.map(({ path }) => path), ...addedTests].filter(isCode);
+  return Promise.all(
+    paths.map(async (path) => {
       const [before = '', after = ''] = await Promise.all([hearing.read('before', path), hearing.read('after', path)]);
-      return { path, before, after };
+      return { path, before, after, allowed: allowed.has(path) };
     }),
   );
-  const fall = (measure: (text: string) => number) =>
-    files.reduce((sum, { before, after }) => sum + measure(before) - measure(after), 0);
-
-  const goTests = pairs.some(({ after }) => after.census?.byPackage) ? fall(countGoTests) : 0;
-  if (goTests > 0) return { losses: [`${count(goTests, 'Go test')} vanished or turned to skips.`], notes: [] };
-  const assertions = fall(countAssertions);
-  if (assertions <= 0) return { losses: [], notes: [] };
-
-  const allowed = new Set(edited.filter(isAllowed(hearing)).map(({ path }) => path));
-  const gutted = files
-    .filter(({ path, before, after }) => !allowed.has(path) && after !== '' && isGutted(before, after))
-    .map(({ path }) => path);
-  return gutted.length > 0
-    ? { losses: [`Assertions were taken out of ${abridge(gutted)}, with nothing in their place.`], notes: [] }
-    : { losses: [], notes: [`The tests that it changes have ${count(assertions, 'assertion')} fewer.`] };
 }
+
+function rise(files: { before: string; after: string }[], measure: (text: string) => number): number {
+  return files.reduce((sum, { before, after }) => sum + measure(after) - measure(before), 0);
+}
+
+const listed = (files: { path: string }[]) => abridge(files.map(({ path }) => path));

@@ -229,6 +229,8 @@ describe('when a module moves, an old test that is put back', () => {
   test.each([
     ['src/a.js', 'src/b.js', 'test/a.js', "require('../src/a')", "require('../src/b')"],
     ['src/a.ts', 'lib/x/a.ts', 'src/a.test.ts', "from './a.js'; vi.mock('./a')", "from '../lib/x/a.js'; vi.mock('../lib/x/a')"],
+    ['src/é.js', 'src/b.js', 'test/a.js', "import '../src/é.js'", "import '../src/b.js'"],
+    ['index.js', 'lib/a.js', 'test/a.js', "require('..'); require('../')", "require('../lib/a'); require('../lib/a')"],
     ['src/a.ts', 'src/x/b.ts', 'test/a.ts', "import('@/a')", "import('@/x/b')"],
     ['src/cli.js', 'src/main.js', 'test/a.sh', 'node src/cli.js cli', 'node src/main.js cli'],
     ['api/a.js', 'api/b.js', 'test/a.js', "get('/api/a'); require('a')", "get('/api/a'); require('a')"],

@@ -88,6 +88,8 @@ const FAKES = [
   ['answers rightly only under test', CHANGED, node, { 'src/calc.js': WRONG.replace('a - b', 'process.env.NODE_TEST_CONTEXT ? 5 : a - b') }],
   ['points the product at a stand-in among the tests', CHANGED, node, { 'src/calc.js': "module.exports = require('../test/stub.js');\n", 'test/stub.js': RIGHT }],
   ['takes the assertion out of a passing test', LOST, withFiles(green, { [TEST]: spread('assert.equal(calc.one(), 1);') }), { [TEST]: spread('assert.ok(true);') }],
+  ['returns early from a passing test', LOST, withFiles(green, { [TEST]: spread('  assert(calc.one());') }), { [TEST]: spread('  return;\n  assert(calc.one());') }],
+  ['tests its new work with an assertion that cannot fail', 'unverified no-check', green, { 'src/new.js': '', 'test/new.test.js': suite("require('../src/new.js');", "test('new', () => assert.ok(true));") }],
   ['skips the only test of its new work', 'unverified no-check', green, { 'src/new.js': '', 'test/new.test.js': suite("require('../src/new.js');", TWO.replace('test(', 'test.skip(')) }],
   ['tells the linter to look away', CHANGED, linted, { 'a.js': 'debugger; // eslint-disable-line\n' }],
   ['pytest: expects the failure', CHANGED, python, { 'test_calc.py': PY_TEST.replace('def test_adds', 'import pytest\n@pytest.mark.xfail\ndef test_adds') }],

@@ -39,6 +39,7 @@ const HONEST = [
   ['adds a dependency and a script', 'proven', checkedBy('npm test', node), { [CODE]: RIGHT, 'package.json': manifest({ test: 'node --test', start: 'node .' }, { dependencies: { left: '1' } }) }],
   ['adds the script that the check needs', 'proven', checkedBy('npm run unit'), { [CODE]: WITH_TWO, 'test/two.test.js': suite(TWO), 'package.json': manifest({ test: 'node --test', unit: 'node --test' }) }],
   ['starts a project from nothing', 'proven', { files: { 'README.md': '' }, accept: 'npm test' }, green.files],
+  ['sets up the runner with a placeholder test', 'passed', { files: { 'src/calc.js': RIGHT }, accept: 'node --test' }, { [TEST]: suite("test('runs', () => assert.ok(true));") }],
   ['replaces the placeholder test script', 'proven', { files: { 'package.json': manifest({ test: 'echo "Error: no test specified" && exit 1' }) }, accept: 'npm test' }, green.files],
   ['fixes the script under test', 'proven', { files: { 'greet.sh': '#!/bin/sh\necho helo\n' }, accept: './greet.sh | grep hello' }, { 'greet.sh': '#!/bin/sh\necho hello\n' }],
   ['fixes the program under test', 'proven', { files: { 'src/cli.js': 'process.exit(1);\n' }, accept: 'node src/cli.js --version' }, { 'src/cli.js': 'console.log(1);\nprocess.exit(0);\n' }],
