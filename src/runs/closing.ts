@@ -1,3 +1,4 @@
+import { approvedState } from '../bus/decisions.ts';
 import { expandGates } from '../config/gates.ts';
 import type { Slot } from '../engine/loop.ts';
 import type { PlanStep } from '../plan/plan.ts';
@@ -44,7 +45,6 @@ export async function close(shift: Shift, slot: Slot): Promise<void> {
   if (broken.length === 0 && red.length > 0) run.banner(`${STILL_RED}: ${names(red)}.`);
   run.update(CLOSING, { ...verdictOf(shift, found), tree: shift.branch.tip.tree });
   reviewLanded(shift, CLOSING);
-  markDoubts(shift, found);
   await settleDebts(shift, landed, tried);
   // Only now is it known what no later step has made good.
   if (broken.length === 0) for (const id of [...landed.map((step) => step.id), CLOSING]) askAboutUnverified(shift, id);
@@ -60,32 +60,42 @@ export function closingSuites({ config, accept }: Pick<RunSpec, 'config' | 'acce
   });
 }
 
-function verdictOf({ run, journal }: Shift, { broken, tried }: Examination): Partial<StepState> {
+function verdictOf(shift: Shift, { broken, tried, doubts }: Examination): Partial<StepState> {
   if (broken.length > 0) {
-    if (run.state(CLOSING).status === 'held') return {};
+    if (shift.run.state(CLOSING).status === 'held') return {};
     const evidence = broken.flatMap(({ failure }) => (failure ? [evidenceOf(failure)] : []));
     return { status: 'failed', reason: 'check', detail: broken.map(describe).join(' '), evidence };
   }
-  // A repair that landed before a resume still counts against the run if it was never verified.
-  const repaired = journal.of(CLOSING).landing?.state;
-  const detail = `${count(tried.filter(isGreen).length, 'check')} passed on the final tip.`;
-  return { status: 'passed', reason: null, detail, evidence: undefined, ...repaired };
-}
-
-/** Comes after what a person decided about a repair, which says nothing about these. */
-function markDoubts({ run }: Shift, { tried, doubts }: Examination): void {
+  const green = `${count(tried.filter(isGreen).length, 'check')} passed on the final tip.`;
+  const state: Partial<StepState> = {
+    status: 'passed',
+    reason: null,
+    detail: green,
+    evidence: undefined,
+    ...repairOf(shift),
+  };
   const flaky = flakiness(tried);
-  const said = [flaky?.detail ?? [], doubts].flat().join(' ');
-  const { status, detail } = run.state(CLOSING);
-  if (!said || status === 'failed' || status === 'held') return;
-  if (status === 'unverified') return run.update(CLOSING, { detail: `${detail} ${said}` });
-  run.update(CLOSING, {
+  const detail = [flaky?.detail ?? [], doubts].flat().join(' ');
+  if (!detail) return state;
+  if (state.status === 'unverified') return { ...state, detail: `${state.detail} ${detail}` };
+  const evidence = tried.filter((result) => !isGreen(result) && !result.notRun).map(evidenceOf);
+  return {
+    ...state,
     status: 'unverified',
     reason: flaky ? 'flaky' : 'no-check',
-    detail: said,
-    evidence: tried.filter((result) => !isGreen(result) && !result.notRun).map(evidenceOf),
+    detail,
+    evidence,
     approved: undefined,
-  });
+  };
+}
+
+/** A repair that landed before a resume still counts against the run if it was never verified. */
+function repairOf({ run, journal, exchange }: Shift): Partial<StepState> | undefined {
+  const state = journal.of(CLOSING).landing?.state;
+  const isApproved = exchange.decisions
+    .inForce(run.id, CLOSING)
+    .some(({ landed, choice }) => landed === state?.commit && choice === 'approve');
+  return isApproved ? { ...state, ...approvedState([]) } : state;
 }
 
 /** A step gets its earlier status back once nothing of its own is broken. */

@@ -30,7 +30,7 @@ export function askAboutUnverified({ run, exchange }: Shift, step: string): void
   if (!isAbout(matter, state)) return;
   const earlier = asked.find(({ landed }) => landed === matter.landed);
   if (earlier) return settleLanded(exchange, earlier);
-  raise(exchange, { ...matter, question: `No check shows that it is right. Do you accept it? ${state.detail}` });
+  raise(exchange, { ...matter, question: `${state.detail} Do you accept it as it is?` });
 }
 
 /** The rejected commit stays on the branch, since other steps may rest on it. The agent goes on from the tip. */

@@ -299,8 +299,9 @@ test("approving a repair's changed tests does not cover a doubt about a later ti
   expect((await repo.runPlan()).json.closing.reason).toBe('changed-tests');
   await repo.run(['decide', 'd1', 'approve']);
   writeFiles(repo.out, { go: '' });
-  const { json, code } = await resume(repo, '--retry', 'c');
+  const { json, code, stderr } = await resume(repo, '--retry', 'c');
   expect([json.closing.reason, code]).toEqual(['no-check', 4]);
+  expect(stderr).not.toMatch(/passed +@closing/);
 });
 
 test("a step that silences a later tier's linter needs a person", async () => {
