@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Objects } from '../git/objects.ts';
 import { runFolder, type RunRecord } from '../record/record.ts';
@@ -42,9 +42,11 @@ export async function writePacket(objects: Objects, record: RunRecord, run: stri
 }
 
 function makeRoom(dir: string): void {
+  const hint = 'Give --out a new folder.';
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new Refusal(`${dir} is a file`, { hint });
   mkdirSync(dir, { recursive: true });
   if (readdirSync(dir).length > 0 && ![FILES.index, FILES.manifest].every((name) => existsSync(join(dir, name)))) {
-    throw new Refusal(`${dir} is not empty, and is no packet`, { hint: 'Give --out a new folder.' });
+    throw new Refusal(`${dir} is not empty, and is no packet`, { hint });
   }
   for (const name of [FILES.index, 'logs']) rmSync(join(dir, name), { recursive: true, force: true });
 }

@@ -96,6 +96,7 @@ test('a folder that holds something else is left alone', async () => {
   const repo = project({ 'logs/mine': 'keep' });
   await repo.run(['verify']);
   expect([(await repo.run(['packet', '--out', '.'])).code, repo.read('logs/mine')]).toEqual([2, 'keep']);
+  expect((await repo.run(['packet', '--out', 'logs/mine'])).stderr).toContain('mine is a file');
 });
 
 test('a manifest gives back any names that it was written with', () => {
