@@ -128,12 +128,7 @@ export function nextCommands(report: Report): Fact[] {
     failed?.reason === 'auth';
   const reviewable = branch !== null && report.steps.some(hasLanded);
   const commands = {
-    Decide: (has('held') ||
-      (kind === 'run' &&
-        steps.some(({ status, reason }) => status === 'unverified' && reason === 'changed-tests'))) && [
-      'proofrun',
-      'inbox',
-    ],
+    Decide: (has('held') || (branch !== null && steps.some(mayBeApproved))) && ['proofrun', 'inbox'],
     Logs: failed && ['proofrun', 'logs', failed.id, run],
     Rerun: over && kind === 'check' && failed && ['proofrun', 'check', '--failed'],
     Retry: resumable && failed && failed.reason !== 'auth' && ['proofrun', 'resume', run, '--retry', failed.id],
@@ -144,6 +139,10 @@ export function nextCommands(report: Report): Fact[] {
   return Object.entries(commands).flatMap(([label, words]) =>
     words ? { label, text: words.map((word) => shellQuote(oneLine(word))).join(' ') } : [],
   );
+}
+
+function mayBeApproved({ status, reason }: StepReport): boolean {
+  return status === 'unverified' && reason !== 'regressed' && reason !== 'tests-first';
 }
 
 /** What became of the branch, for a run that has one. */

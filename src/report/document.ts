@@ -106,7 +106,7 @@ export interface StepState {
   commit?: string;
   /** The ref that keeps its latest work, landed or not. */
   ref?: string;
-  /** A person approved its changed tests. */
+  /** A person vouched for it, where its checks could not. */
   approved?: boolean;
   /** A gate's reason to exist. */
   why?: string;

@@ -235,7 +235,7 @@ describe('changed tests', () => {
     const second = await repo.next('a');
     await slow.sh('touch slow');
     await slow.exit();
-    await run.printed(/passed +slow/);
+    await run.printed(/landed +slow/);
     await second.sh(HONEST);
     await second.exit();
     const last = await repo.next('last');

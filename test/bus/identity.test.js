@@ -117,7 +117,7 @@ test('capability: it speaks for its own step, cannot decide, and dies with its t
   );
 
   await turn.exit();
-  await run.printed(/passed +a/);
+  await run.printed(/landed +a/);
   expect((await asAgent(turn, 'talk', { to: 'human', text: 'x' })).error.code).toBe('bad-capability');
   await repo.ask('stop');
   await run.done;

@@ -44,7 +44,7 @@ test.each([
   ['stopped', 'interrupted', ['Resume', 'Review', 'Merge']],
   ['abandoned', 'interrupted', ['Resume', 'Review', 'Merge']],
   ['needs-person', 'held', ['Decide', 'Resume', 'Review', 'Merge']],
-  ['needs-person', 'unverified', ['Review', 'Merge']],
+  ['needs-person', 'unverified', ['Decide', 'Review', 'Merge']],
   ['failed', 'failed', ['Logs', 'Retry', 'Review', 'Merge']],
 ])('a run that is %s with a step %s ends with %j', (outcome, status, labels) => {
   const text = render(

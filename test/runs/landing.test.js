@@ -33,7 +33,7 @@ test('a conflict goes back to the agent, in the same folder, until its markers a
   });
   const b = await stage.next('b');
   await turn('a', 'echo from-a > shared');
-  await run.printed(/passed +a/);
+  await run.printed(/landed +a/);
   await b.sh('echo from-b > shared');
   await b.exit();
   const second = await turn('b', 'cat shared');
@@ -49,7 +49,7 @@ test('a file that git moved aside for a folder of its name does not land under t
   const { stage, repo, turn, run } = await puppetRun(() => '- A `id: a` `accept: true`\n- B `id: b` `accept: true`\n');
   const b = await stage.next('b');
   await turn('a', 'touch place');
-  await run.printed(/passed +a/);
+  await run.printed(/landed +a/);
   await b.sh('mkdir place; touch place/inner');
   await b.exit();
   await turn('b', 'true');
@@ -82,7 +82,7 @@ test.for(['', '# no sandbox'])(
     await turn('slow', 'touch slow');
     const first = await stage.next('check');
     await turn('quick', 'touch quick');
-    await run.printed(/passed +quick/);
+    await run.printed(/landed +quick/);
     expect((await first.sh('ls')).stdout).not.toContain('quick');
     await first.exit(0);
     const second = await stage.next('check');

@@ -145,4 +145,5 @@ test('status --watch shows the changed tests that wait for a decision, and takes
   expect(await shows(/Type a number/)).toContain('+grep -q 2 value');
   type('approve');
   expect((await running.done).json.steps).toMatchObject([{ status: 'passed', approved: true }]);
+  await shows(/^\S*ready>\n/m);
 });

@@ -94,7 +94,7 @@ test('a step lands before it is graded, and nothing is said twice', async () => 
   await run.tell('update', 'b', { status: 'passed' });
   expect((await run.end()).stdout.split('\n\n')[0].split('\n')).toEqual([
     '▸ running      a  waiting for the lock usb',
-    '✓ passed       a  Landed, not yet graded.',
+    '✓ landed       a',
     '✓ proven       a',
     '! unverified   b',
     '? b: Right? It changed t.js. Answer with: proofrun decide d1 CHOICE',

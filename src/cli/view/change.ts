@@ -12,11 +12,12 @@ export function isReused(step: StepReport): boolean {
 }
 
 /** A step is graded after it has landed, so until then `passed` does not mean that it proves nothing. */
-export function awaitsGrade(step: StepReport, before: StepReport | undefined): boolean {
+function awaitsGrade(step: StepReport, before: StepReport | undefined): boolean {
   return step.status === 'passed' && !!step.commit && !before?.commit && !step.approved && step.id !== CLOSING;
 }
 
-export function changeLine(step: StepReport, paint: Paint, word: string = step.status): string {
+export function changeLine(step: StepReport, before: StepReport | undefined, paint: Paint): string {
+  const word = awaitsGrade(step, before) ? 'landed' : step.status;
   const status = paint(COLOURS[step.status], `${MARKS[step.status]} ${word.padEnd(LONGEST_STATUS)}`);
   const facts = oneLine(factsOf(step).filter(Boolean).join(', '));
   return `${status}  ${oneLine(step.id)}${facts && `  ${paint('dim', facts)}`}`;

@@ -4,7 +4,7 @@ import { allSteps, failuresOf, hasUnreadTests } from '../../report/digest.ts';
 import type { StepReport } from '../../report/document.ts';
 import { diff, failure, indent } from '../../report/terminal.ts';
 import { printable } from '../../text/format.ts';
-import { awaitsGrade, changeLine, isReused, whyOf } from './change.ts';
+import { changeLine, isReused, whyOf } from './change.ts';
 import type { Decisions } from './decisions.ts';
 import { frame } from './frame.ts';
 import type { Outlet } from './outlet.ts';
@@ -50,7 +50,7 @@ export function liveProgress(out: Outlet, decisions: Decisions | undefined): Obs
 
   function finishedLines(step: StepReport, before: StepReport | undefined): string[] {
     return [
-      changeLine(step, out.paint, awaitsGrade(step, before) ? 'landed' : step.status),
+      changeLine(step, before, out.paint),
       ...indent(wrap(whyOf(step), out.columns - 2)),
       ...indent(failuresOf(step).flatMap((check) => failure(check, out.paint, FAILURE_LINES))),
       // Nobody should be asked to approve changed tests without seeing them.

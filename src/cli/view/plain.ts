@@ -3,7 +3,7 @@ import { allSteps, standstill } from '../../report/digest.ts';
 import type { StepReport } from '../../report/document.ts';
 import { howToDecide } from '../../report/words.ts';
 import { oneLine, printable } from '../../text/format.ts';
-import { awaitsGrade, changeLine, isReused, whyOf } from './change.ts';
+import { changeLine, isReused, whyOf } from './change.ts';
 import type { Decision, Decisions } from './decisions.ts';
 import type { Outlet } from './outlet.ts';
 
@@ -48,9 +48,9 @@ export function plainProgress(out: Outlet, decisions: Decisions | undefined): Ob
       if (isReused(step)) return;
       if (before ? stage(before) === stage(step) : step.status === 'pending') return;
       const questions = step.status === 'held' || step.status === 'unverified' ? (decisions?.pending() ?? []) : [];
-      const why = awaitsGrade(step, before) ? 'Landed, not yet graded.' : whyOf(step);
+      const why = whyOf(step);
       const isInQuestion = questions.some((each) => each.step === step.id && oneLine(each.question).includes(why));
-      line(`${changeLine(step, out.paint)}  ${isInQuestion ? '' : why}`.trimEnd());
+      line(`${changeLine(step, before, out.paint)}  ${isInQuestion ? '' : why}`.trimEnd());
       anyHeld ||= step.status === 'held';
       tellQuestions(questions);
       if (step.status !== 'running' && step.status !== 'unreachable') tellStandstill();
