@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { git, type GitOptions } from '../git/git.ts';
 import type { Repo } from '../git/repo.ts';
+import { messageOf, Refusal } from '../text/refusal.ts';
 import { onDisk, statusOf } from './look/disk.ts';
 import { SECOND } from './look/stat-index.ts';
 
@@ -39,7 +40,7 @@ export function workingTree(repo: Repo, without: string[] = []): Promise<string>
       const input = doubtful(repo.root, await run(['ls-files', '-z', '-t', '--stage', '--debug']), written);
       if (input) await run(['update-index', '-z', '--index-info'], { input });
     }
-    await run(['add', '--all', '--sparse']);
+    await run(['add', '--all', '--sparse']).catch(refuseEmptyRepository);
     if (without.length > 0) await run(['update-index', '--force-remove', '--', ...without]);
     return run(['write-tree']);
   });
@@ -72,6 +73,14 @@ function doubtful(root: string, listing: string, written: bigint): string {
     if (!trusted) rows += `${object} 0\t${path}\0`;
   }
   return rows;
+}
+
+function refuseEmptyRepository(error: unknown): never {
+  const folder = /'(.*)' does not have a commit checked out/.exec(messageOf(error))?.[1];
+  if (folder === undefined) throw error;
+  throw new Refusal(`${folder} is a git repository of its own with no commit, so git cannot store the working tree`, {
+    hint: `Remove ${folder}.git to make its files part of the change, or add the folder to .gitignore.`,
+  });
 }
 
 async function withIndex(repo: Repo, work: (run: IndexGit, index: string) => Promise<string>): Promise<string> {

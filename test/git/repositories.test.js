@@ -115,3 +115,10 @@ test('work that a killed run left, and that cannot be saved, is named in the ban
   );
   expect(readFileSync(join(kept, 'a.txt'), 'utf8')).toBe('abc\n');
 });
+
+test('verify names a nested repository that has no commit', async () => {
+  const repo = oneStep('true', '');
+  repo.git('init', '-q', 'lib');
+  const { code, stderr } = await repo.run(['verify', '--accept', 'true']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Remove lib/.git')]);
+});
