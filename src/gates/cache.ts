@@ -1,11 +1,14 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { version } from '../../package.json';
 import type { Gate } from '../config/gates.ts';
 import { isExclusion, literally, matcher } from '../config/globs.ts';
 import { scriptsOf } from '../config/scripts.ts';
 import type { Ledger, Pass } from '../record/ledger.ts';
+import { digest } from '../text/digest.ts';
 import { abridge } from '../text/refusal.ts';
 import type { Env } from './environment.ts';
-import { digestOf } from './look/hash.ts';
+import { statusOf } from './look/disk.ts';
 import type { Look } from './look/look.ts';
 import { heldStill, type Survey } from './look/survey.ts';
 
@@ -60,9 +63,8 @@ export class Cache {
   async claim(gate: Gate): Promise<Claim> {
     const { root, look, envOf } = this.#options;
     const upstream = gate.after.map((id) => this.#claims.get(id)!);
-    const scripts = gate.inputs ? scriptsOf(gate.run).filter((path) => look.isProjectFile(path)) : [];
     const lists = gate.inputs
-      ? [inputGlobs(gate), look.manifests, scripts.map(literally)].filter((globs) => globs.length > 0)
+      ? [inputGlobs(gate), look.manifests, this.#scriptsOf(gate).map(literally)].filter((globs) => globs.length > 0)
       : [];
     const stirred = upstream.some((claim) => claim.stirred);
     if (stirred && lists.length + gate.outputs.length > 0) await look.refresh([...lists, gate.outputs]);
@@ -70,14 +72,14 @@ export class Cache {
     const watched = lists.map((globs) => ({ globs, seen: look.survey(globs) }));
     const opaque = upstream.find(({ result }) => result === undefined);
     const complete = gate.inputs !== undefined && !opaque;
-    const owner = `${digestOf(`${root}\0${gate.id}`)}:`;
+    const owner = `${digest(`${root}\0${gate.id}`)}:`;
     const facts = [
       [version, process.platform, process.arch, gate.run, gate.timeout, gate.inputs, gate.outputs, envOf(gate)],
       watched.map(({ seen }) => seen.digest),
       upstream.map(({ result, given }) => result ?? given),
       complete || look.project.version,
     ];
-    const given = `${owner}${digestOf(JSON.stringify(facts))}:`;
+    const given = `${owner}${digest(JSON.stringify(facts))}:`;
     const weight =
       watched.reduce((sum, { seen }) => sum + seen.files, 1) + upstream.reduce((sum, claim) => sum + claim.weight, 0);
     const unmatched = watched[0]?.seen.files ? watched[0].seen.unmatched : [];
@@ -135,6 +137,14 @@ export class Cache {
       if (what) moved.set(claim, what);
     }
     return moved;
+  }
+
+  /** An ignored script may be something that the gate builds, and so can be left out as an input can. */
+  #scriptsOf(gate: Gate): string[] {
+    const { root, look } = this.#options;
+    const isFile = (path: string) => statusOf(join(root, path), statSync)?.isFile();
+    const isWanted = (path: string) => matcher([literally(path), ...inputGlobs(gate).filter(isExclusion)])(path);
+    return scriptsOf(gate.run).filter((path) => isFile(path) && (look.isProjectFile(path) || isWanted(path)));
   }
 
   #outputsOf({ gate }: Claim): Survey | undefined {

@@ -20,7 +20,9 @@ export function environments(root: string) {
     names.filter((name) => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
   const pick = (patterns: string[]) => Object.fromEntries(patterns.flatMap(namesFor).map((name) => [name, env[name]!]));
   const standard = pick(STANDARD);
-  const keyed = (gate: Gate): Env => ({ ...standard, ...pick(gate.env), ...gate.vars });
+  // The whole environment differs between any two shells, and `--failed` would never keep a pass.
+  const spelledOut = ({ inputs, run }: Gate) => (inputs ? [] : (run.match(/(?<=\$\{?)\w+/g) ?? []));
+  const keyed = (gate: Gate): Env => ({ ...standard, ...pick([...gate.env, ...spelledOut(gate)]), ...gate.vars });
   return {
     /** What goes into the gate's key. */
     keyed,

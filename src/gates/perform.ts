@@ -79,7 +79,7 @@ export class Performer {
   async finish(gates: Gate[]): Promise<void> {
     const { run, look } = this.#setting;
     await this.#confirm([...this.#unconfirmed.keys()]);
-    if (this.#ranOnWholeTree) await look.refreshAll();
+    if (this.#ranOnWholeTree) await look.refreshProject();
     const written = matcher(gates.flatMap(({ outputs }) => outputs));
     const edited = look.editedProjectFiles().filter((path) => !written(path));
     if (edited.length > 0) run.banner(`Files changed while the gates ran: ${abridge(edited, 5)}.`);

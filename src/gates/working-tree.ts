@@ -20,8 +20,11 @@ const NO_REF = 'refs/proofrun/none';
 const AMEND = String.raw`amend() {
   set -e; tree=$1; shift
   if [ $# != 0 ]; then
-    git ls-tree -r -z $tree -- "$@" | git update-index -z --index-info
+    git ls-tree -r -z $tree -- "$@" > "$GIT_INDEX_FILE.rows"
+    git update-index -z --index-info < "$GIT_INDEX_FILE.rows"
     git update-index --add --replace -- "$@"
+  else
+    git cat-file -e $tree
   fi
   rows=$(git ls-files --format='M %(objectmode) %(objectname) %(path)' && echo 'ls ""')
   { cat; printf '%s\n' "$rows" '' 'reset ${NO_REF}'; } | git fast-import --quiet

@@ -3,8 +3,8 @@ import { watchJob } from '../engine/jobs.ts';
 import type { Commit, Objects } from '../git/objects.ts';
 import { logName } from '../record/record.ts';
 import type { Evidence, TreeRole } from '../report/document.ts';
+import { digest } from '../text/digest.ts';
 import type { Ground, Outcome, Worker } from '../workers/job.ts';
-import { digest } from '../workers/places.ts';
 import { recount } from './recount.ts';
 import type { Suite, SuiteCheck } from './suite.ts';
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { lock, type Lock } from '../process/lock.ts';
+import { digest } from '../text/digest.ts';
 import type { CheckJob } from './job.ts';
-import { digest, gateLock, type Places } from './places.ts';
+import { gateLock, type Places } from './places.ts';
 
 /** Takes every lock that the job's checks need, in one order for all, so that no two jobs wait for each other. */
 export async function holdingLocks<T>(

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join } from 'node:path';
 import type { Repo } from '../git/repo.ts';
 import { slug } from '../record/record.ts';
+import { digest } from '../text/digest.ts';
 
 export interface Places {
   /** All of proofrun's cache. It is outside the repository, so that no tool finds the user's files by walking upward. */
@@ -33,8 +33,4 @@ export function placesOf(repo: Repo): Places {
   const name = slug(basename(repo.gitDir.replace(/\/\.git$/, '')).toLowerCase()).replace(/\+.*/, '');
   const home = join(cache, `${name}-${digest(repo.gitDir).slice(0, 10)}`);
   return { cache, pool: join(home, 'pool'), store: join(home, 'store'), attic: join(home, 'attic') };
-}
-
-export function digest(data: string | Buffer): string {
-  return createHash('sha256').update(data).digest('hex');
 }

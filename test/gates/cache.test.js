@@ -82,6 +82,7 @@ test('the key holds the command, the timeout, the script that it runs, and manif
     { 'far/away/package.json': '{}' },
     { 'far/away/package.json': '{ }' },
     { 'Cargo.lock': '' },
+    { 'far/away/Cargo.lock': '' },
   ]) {
     repo.write(change);
     expect(await repo.check()).toEqual({ gate: 'ran' });
@@ -92,6 +93,23 @@ test('the key holds the command, the timeout, the script that it runs, and manif
   }
   repo.configure({ gate: { ...gate, why: 'Reworded.' }, other: { run: 'true' } });
   expect(await repo.check()).toEqual({ gate: 'cached', other: 'ran' });
+});
+
+test('the key holds a script that is ignored or behind a link, unless the gate says that it makes it', async () => {
+  const runs = (run, rest) => ({ run, inputs: ['a'], ...rest });
+  const repo = gated(
+    {
+      ignored: runs('sh local.sh'),
+      linked: runs('sh bin/t.sh'),
+      builds: runs('echo : $$ > made.sh && sh made.sh', { outputs: ['made.sh'] }),
+    },
+    { a: '', 'local.sh': ':', 'tools/t.sh': ':', '.gitignore': '/*.sh' },
+  );
+  symlinkSync('tools', repo.path('bin'));
+  await repo.check();
+  expect(await repo.check()).toEqual({ ignored: 'cached', linked: 'cached', builds: 'cached' });
+  repo.write({ 'local.sh': 'false', 'tools/t.sh': 'false' });
+  expect(await repo.check()).toEqual({ ignored: 'failed', linked: 'failed', builds: 'cached' });
 });
 
 test('a gate with inputs sees only the variables in its key, and one without sees all', async () => {

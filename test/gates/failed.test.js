@@ -37,6 +37,24 @@ test('a gate without inputs runs again if a submodule may have changed', async (
   expect(await repo.check(['--failed'])).toEqual({ whole: 'failed' });
 });
 
+test.each(['tracked', 'untracked'])(
+  'a pass that leaned on a file (%s) that came during the run goes with it',
+  async (kind) => {
+    const gates = { make: { run: 'test -e ../made || touch ../made a' }, use: { run: 'test -e a', after: ['make'] } };
+    const repo = gated(gates, kind === 'tracked' ? { a: '' } : {});
+    if (kind === 'tracked') repo.write({ a: null });
+    expect(await repo.check()).toEqual({ make: 'ran', use: 'ran' });
+    repo.write({ a: null });
+    expect(await repo.check(['--failed'])).toEqual({ make: 'ran', use: 'failed' });
+  },
+);
+
+test('a pass holds under other variables, but not if its command spells one of them out', async () => {
+  const repo = gated({ named: { run: 'test "${MODE}" = ok' }, other: { run: 'true' } });
+  await repo.check([], { env: { MODE: 'ok' } });
+  expect(await repo.check(['--failed'], { env: { MODE: 'bad' } })).toEqual({ named: 'failed', other: 'cached' });
+});
+
 test('the scope and the banner carry over', async () => {
   const repo = gated({ a: { run: 'true' }, b: needs('b'), other: { run: 'false' } });
   const first = await repo.report(['a', 'b', '--report', 'out']);

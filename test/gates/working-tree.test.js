@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { workingTree } from '../../src/gates/working-tree.ts';
@@ -61,6 +61,17 @@ test('a tracked file that is deleted and comes back is seen both times', async (
   expect(await treeOf(repo)).toBe(whole);
 });
 
+test('a tracked file that has become a folder is read once, and not at every check', async () => {
+  const repo = gated(gates, { a: '1' });
+  await treeOf(repo);
+  repo.write({ a: null });
+  repo.write({ 'a/b': '' });
+  await settle(repo.base);
+  const tree = await treeOf(repo);
+  expect(filesIn(repo, tree)).toEqual(['a/b', 'proofrun.toml']);
+  expect(await repo.check(['--failed'])).toEqual({ gate: 'cached' });
+});
+
 test('it works after its objects were pruned, in a sparse checkout, and in the middle of a merge', async () => {
   const repo = gated(gates, { a: '1', 'far/b': '' });
   repo.git('sparse-checkout', 'set', '--sparse-index', 'near');
@@ -69,6 +80,7 @@ test('it works after its objects were pruned, in a sparse checkout, and in the m
   repo.git('prune');
   repo.write({ a: '3' });
   expect(filesIn(repo, await treeOf(repo))).toEqual(['a', 'far/b', 'proofrun.toml']);
+  expect(readdirSync(repo.path('.git')).join()).not.toContain('crash');
 
   repo.git('checkout', '--quiet', '-b', 'side');
   repo.commit();
@@ -89,10 +101,12 @@ test('it works before the first commit, with SHA-256, and in a folder with an od
   expect(await step()).toMatchObject({ cached: true });
 });
 
-test('a large untracked file is not copied into the repository', async () => {
+test.each([70_000_000, 2 ** 32])('an untracked file of %i bytes is not copied into the repository', async (size) => {
   const repo = gated(gates);
   repo.write({ 'data.bin': '' });
-  truncateSync(repo.path('data.bin'), 70_000_000);
+  truncateSync(repo.path('data.bin'), size);
+  // Until then it would be read whole, in case it changed again unseen.
+  await settle(repo.base);
   expect((await repo.report()).steps[0]).toMatchObject({ status: 'passed', tree: null });
 });
 

@@ -1,4 +1,4 @@
-import { lstatSync, type BigIntStats } from 'node:fs';
+import { lstatSync, readdirSync, type BigIntStats, type Dirent } from 'node:fs';
 
 // File names need not be UTF-8. In this folder a path is a latin1 string of its bytes, which also sorts as git sorts.
 
@@ -22,5 +22,19 @@ export function statusOf(file: string | Buffer, stat = lstatSync): BigIntStats |
     return stat(file, { bigint: true, throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+export function isRepository(root: string, path: string): boolean {
+  return statusOf(onDisk(root, `${path}/.git`)) !== undefined;
+}
+
+export function childrenOf(folder: string | Buffer): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true, encoding: 'latin1' });
+  } catch (error) {
+    // A gate could not list it either. Any other failure must not pass for an empty folder.
+    if (['EACCES', 'ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return [];
+    throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
-import { fields, GitError, gitEnvironment, git, QUIET, wholeOutput } from '../../git/git.ts';
+import { fields, GitError, gitEnvironment, git, gitResult, QUIET, wholeOutput } from '../../git/git.ts';
 import { findRepo, type Repo } from '../../git/repo.ts';
 import { shellQuote } from '../../text/format.ts';
 
@@ -21,6 +21,8 @@ const UNCONFIGURED = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' 
 /** Git compares the status of many files several times faster than Node can. It is asked for nothing else. */
 const COMPARE = [...STRICT.flatMap((setting) => ['-c', setting]), 'diff-files', '--name-only', '-z'];
 
+const LIST = ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard'];
+
 const inShell = (args: string[]) => ['git', ...QUIET, ...args].map(shellQuote).join(' ');
 const assignments = Object.entries(UNCONFIGURED).map((pair) => pair.join('='));
 
@@ -30,7 +32,7 @@ set -- $(git rev-parse --show-toplevel --git-common-dir --absolute-git-dir)
 [ $# = 3 ] && cd "$1" && printf '%s\\n' "$@" >&3 || exit
 exec 3>&-
 GIT_DIR="$3/${HOME}" GIT_WORK_TREE="$1" ${assignments.join(' ')} ${inShell(COMPARE)} >&4 2>/dev/null &
-exec ${inShell(['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard'])} 4>&-`;
+exec ${inShell(LIST)} 4>&-`;
 
 export function glance(): Glance {
   const stdio = ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'] as const;
@@ -52,6 +54,11 @@ export function glance(): Glance {
   // They are awaited later, or never if the command is refused first.
   for (const answer of [place, listing]) answer.catch(() => {});
   return { place, listing, suspects: changes!.then((names) => fields(names.toString('latin1'))) };
+}
+
+/** `listing` as it is now. */
+export async function listFiles(root: string): Promise<Buffer> {
+  return (await gitResult(LIST, { cwd: root })).stdout;
 }
 
 /** `suspects` as they are now. */

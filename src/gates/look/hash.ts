@@ -3,10 +3,6 @@ import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, type
 
 const chunk = Buffer.allocUnsafe(256 * 1024);
 
-export function digestOf(data: string | Buffer): string {
-  return createHash('sha256').update(data).digest('base64url').slice(0, 27);
-}
-
 /** Git's way of hashing, since git takes an empty file with any other hash for changed. No filter is applied. */
 function blobHash(size: number | bigint) {
   return createHash('sha1').update(`blob ${size}\0`);

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fields } from '../../git/git.ts';
+import { digest } from '../../text/digest.ts';
 import { toBytes } from './disk.ts';
-import { digestOf } from './hash.ts';
 
 /** The files that git tracks or does not ignore, from `ls-files -t -z`. Each row is a tag, a space and a path. */
 export class Listing {
@@ -13,7 +13,7 @@ export class Listing {
   constructor(output: Buffer, ours: string[] = []) {
     const all = `\0${output.toString('latin1')}`;
     this.#text = ours.reduce((text, path) => text.replace(`\0? ${toBytes(path)}\0`, '\0'), all);
-    this.digest = digestOf(this.#text);
+    this.digest = digest(this.#text);
   }
 
   /** The one that was saved last, if it has this digest. */

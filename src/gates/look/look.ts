@@ -2,14 +2,16 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { matcher } from '../../config/globs.ts';
+import { digest } from '../../text/digest.ts';
 import { onDisk, statusOf, toBytes, toText } from './disk.ts';
-import { detectChanges, type Glance } from './glance.ts';
-import { digestOf } from './hash.ts';
+import { detectChanges, listFiles, type Glance } from './glance.ts';
 import { KnownFiles } from './known-files.ts';
 import { Listing } from './listing.ts';
-import { manifestsOf, updateProject, type Project, type Site } from './project.ts';
+import { manifestGlobs } from './manifests.ts';
+import { newVersion, returned, updateProject, type Project } from './project.ts';
 import { StatIndex } from './stat-index.ts';
 import { markOf, survey, type Survey } from './survey.ts';
+import type { Site } from './tree.ts';
 
 /** Saved in one file with the stat index, so the two never disagree. */
 interface Note {
@@ -48,7 +50,7 @@ export class Look {
   /** What was saved for other `interests` is dropped, so files that no gate reads any more are not watched for ever. */
   static async open(glance: Glance, interests: unknown, ours: string[]): Promise<Look> {
     const site = { ...(await glance.place), ours };
-    const purpose = digestOf(JSON.stringify([version, site.repo.root, interests]));
+    const purpose = digest(JSON.stringify([version, site.repo.root, interests]));
     const saved = readSaved(site.home, purpose);
     return new Look(site, purpose, saved, await glance.suspects, new Listing(await glance.listing, ours));
   }
@@ -65,7 +67,7 @@ export class Look {
     ({ project: this.project, ready: this.ready } = updateProject(note?.project, listing, this.#known, site));
     this.#known.dirty ||= this.project !== note?.project;
     if (this.project.vendored.join() !== note?.project.vendored.join()) this.#surveys.clear();
-    this.manifests = manifestsOf(this.project, site.repo.root);
+    this.manifests = manifestGlobs(this.project.manifests, site.repo.root);
     this.changed.clear();
   }
 
@@ -106,6 +108,16 @@ export class Look {
       this.#nextLook = undefined;
       return (this.#lastLook = this.#lookAtAll());
     }));
+  }
+
+  /** `refreshAll`, and for files that have appeared too. They end the project's version, even if they go again. */
+  async refreshProject(): Promise<void> {
+    const { repo, ours } = this.#site;
+    const [listed] = await Promise.all([listFiles(repo.root), this.refreshAll()]);
+    const sameNames = new Listing(listed, ours).digest === this.#listing.digest;
+    if (sameNames && returned(this.project, repo.root).length === 0) return;
+    this.project.version = newVersion();
+    this.#known.dirty = true;
   }
 
   async save(): Promise<void> {

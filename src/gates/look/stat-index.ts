@@ -27,10 +27,6 @@ export function modeOf(entry: Entry): string {
   return entry.slice(24, 28);
 }
 
-export function sizeOf(entry: Entry): number {
-  return readWord(entry, 36);
-}
-
 /** A map from path to entry that parses only what it is asked for. A note of our own is saved along with it. */
 export class StatIndex {
   /**
@@ -136,8 +132,4 @@ function rowBytes(nameBytes: number): number {
 
 function word(value: number): string {
   return String.fromCharCode(value >>> 24, (value >>> 16) & 255, (value >>> 8) & 255, value & 255);
-}
-
-function readWord(bytes: string, at: number): number {
-  return [0, 1, 2, 3].reduce((value, index) => value * 256 + bytes.charCodeAt(at + index), 0);
 }

@@ -1,7 +1,8 @@
-import { readdirSync, statSync, type BigIntStats, type Dirent } from 'node:fs';
+import { statSync, type BigIntStats, type Dirent } from 'node:fs';
 import { isExclusion, matcher, reach } from '../../config/globs.ts';
-import { onDisk, statusOf, toBytes, toText } from './disk.ts';
-import { digestOf, hashFile } from './hash.ts';
+import { digest } from '../../text/digest.ts';
+import { childrenOf, onDisk, statusOf, toBytes, toText } from './disk.ts';
+import { hashFile } from './hash.ts';
 import type { KnownFiles } from './known-files.ts';
 import { encodeStatus, STATUS_BYTES } from './stat-index.ts';
 
@@ -93,7 +94,7 @@ export function survey(known: KnownFiles, globs: string[], { vendored, ours, afr
 
     function enter(folder: string, covered: boolean): void {
       const stats = probe(folder);
-      const children = list(onDisk(known.root, folder));
+      const children = childrenOf(onDisk(known.root, folder));
       if (covered && !found.has(folder)) found.set(folder, { content: `${stats?.mode}`, status: '', isFile: false });
       const holdsOurs = ours.some((path) => toBytes(path).startsWith(folder));
       if (covered && exclusions.length === 0 && !holdsOurs) probes.get(folder)!.names = children.length;
@@ -111,12 +112,12 @@ export function survey(known: KnownFiles, globs: string[], { vendored, ours, afr
 
   const unmatched = globs.filter((glob) => !isExclusion(glob) && !walk(glob));
   const paths = [...found.keys()].sort();
-  const digest = (field: 'content' | 'status') =>
-    digestOf(paths.map((path) => `${path}\0${found.get(path)![field].length}:${found.get(path)![field]}`).join(''));
+  const sum = (field: 'content' | 'status') =>
+    digest(paths.map((path) => `${path}\0${found.get(path)![field].length}:${found.get(path)![field]}`).join(''));
   const files = paths.filter((path) => found.get(path)!.isFile).length;
   return {
-    digest: digest('content'),
-    stamp: digest('status'),
+    digest: sum('content'),
+    stamp: sum('status'),
     files,
     unmatched,
     probes: [...probes.values()],
@@ -134,14 +135,4 @@ export function heldStill(before: Survey, after: Survey): boolean {
     const was = earlier.get(path);
     return names === undefined || was?.names !== names || was.mark === mark;
   });
-}
-
-function list(folder: string | Buffer): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true, encoding: 'latin1' });
-  } catch (error) {
-    // A gate could not list it either. Any other failure must not pass for an empty folder.
-    if (['EACCES', 'ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return [];
-    throw error;
-  }
 }

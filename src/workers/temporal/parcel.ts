@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { digest } from '../places.ts';
+import { digest } from '../../text/digest.ts';
 import type { Patience } from './git-remote.ts';
 import type { Server } from './server.ts';
 

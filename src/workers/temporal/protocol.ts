@@ -1,8 +1,8 @@
 // A job is an activity on a queue of the workers. What a worker has to say meanwhile is a call: an activity on the
 // queue of the run, which its supervisor serves. So neither needs a way to the other, only to Temporal.
 import { version } from '../../../package.json';
+import { digest } from '../../text/digest.ts';
 import type { CheckJob, JobContext, Outcome, TurnJob, TurnResult } from '../job.ts';
-import { digest } from '../places.ts';
 import { remoteIdentity } from './git-remote.ts';
 
 export const VERSION = version;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { digest } from '../../places.ts';
+import { digest } from '../../../text/digest.ts';
 import type { Patience } from '../git-remote.ts';
 import { FOREVER_MS, Lease } from '../lease.ts';
 import type { Server } from '../server.ts';
