@@ -7,14 +7,15 @@ import { openRecord } from '../engine/open-record.ts';
 import { supervise, type Ended } from '../engine/supervise.ts';
 import { workingCandidate } from '../gates/candidate.ts';
 import { loadConfig } from '../gates/load-config.ts';
-import type { Objects } from '../git/objects.ts';
+import type { Commit, Objects } from '../git/objects.ts';
 import { sitting } from '../proof/sitting.ts';
 import { suitesOf } from '../proof/suite.ts';
 import { openVenue, remoteVenue, type VenueOptions } from '../proof/venue.ts';
 import { messageOf, Refusal, suggest } from '../text/refusal.ts';
 import type { FleetFlags } from '../workers/temporal/fleet.ts';
-import { aim } from './aim.ts';
+import { aim, type Mutant } from './aim.ts';
 import { Declarations } from './declarations.ts';
+import { mutate } from './mutation.ts';
 import { tryMutant, type Checks } from './try.ts';
 
 export interface MutantsOptions extends VenueOptions, FleetFlags {
@@ -53,18 +54,34 @@ export async function runMutants(
     spec: { candidate: commit },
   };
   return supervise({ record: openRecord(objects.repo), run: opening, reportDir: options.report, observer }, (run) =>
-    sitting(run, venue, (court) =>
-      new Loop({
+    sitting(run, venue, (court) => {
+      const commits = mutateAhead(run.signal, objects, commit, chosen);
+      return new Loop({
         steps: opening.steps,
         width: venue.width,
         run,
         async perform(id) {
           const mutant = mutants.get(id)!;
-          await run.during(id, () => tryMutant(court, commit, mutant, checksFor(mutant.check, gates, config)));
+          await run.during(id, () =>
+            tryMutant(court, commit, commits.get(id)!, mutant, checksFor(mutant.check, gates, config)),
+          );
           return true;
         },
-      }).run(),
-    ),
+      }).run();
+    }),
+  );
+}
+
+/** One after another from the start, since all but one core would be idle while the unmutated check runs. */
+function mutateAhead(signal: AbortSignal, objects: Objects, original: Commit, mutants: Mutant[]) {
+  let turn: Promise<unknown> = Promise.resolve();
+  return new Map(
+    mutants.map(({ id, mutation }) => {
+      const commit = turn.then(() => (signal.throwIfAborted(), mutate(objects, original, mutation)));
+      // A failure is for the mutant's own step to report.
+      turn = commit.catch(() => {});
+      return [id, commit];
+    }),
   );
 }
 

@@ -7,7 +7,6 @@ import { howItEnded } from '../proof/verdict.ts';
 import type { StepState } from '../report/document.ts';
 import type { Mutant } from './aim.ts';
 import { fateOf, hurried, scrutinise, type Fate } from './fate.ts';
-import { mutate } from './mutation.ts';
 
 export interface Checks {
   suites: Suite[];
@@ -17,14 +16,15 @@ export interface Checks {
 
 /** Tries a declared mutant, once its check is known to pass without it. Mutants that share a check share that run. */
 export async function tryMutant(
-  { objects, trials }: Court,
+  { trials }: Court,
   original: Commit,
+  mutated: Promise<Commit>,
   mutant: Mutant,
   { suites, isAsked }: Checks,
 ): Promise<Partial<StepState>> {
   const occasion = { step: mutant.id, attempt: 1 };
   const [commit, ...baselines] = await Promise.all([
-    mutate(objects, original, mutant.mutation),
+    mutated,
     ...suites.map((suite) => trials.try(occasion, suite, { commit: original, on: 'working' })),
   ]);
   const unmutated = baselines.flat();
