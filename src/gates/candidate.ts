@@ -1,6 +1,5 @@
 import { workableHead } from '../git/fitness.ts';
 import type { Commit, Objects } from '../git/objects.ts';
-import { messageOf, Refusal } from '../text/refusal.ts';
 import { PASSED_OVER } from './look/survey.ts';
 import { reportFiles } from './report-files.ts';
 import { workingTree } from './working-tree.ts';
@@ -14,19 +13,8 @@ export interface Candidate {
 /** The working tree as it is now. A report that is kept inside it is no part of it. */
 export async function workingCandidate(objects: Objects, reportDir?: string): Promise<Candidate> {
   const { repo } = objects;
-  const [head, tree] = await Promise.all([
-    workableHead(objects),
-    workingTree(repo, reportFiles(repo.root, reportDir)).catch(refuseEmptyRepository),
-  ]);
+  const [head, tree] = await Promise.all([workableHead(objects), workingTree(repo, reportFiles(repo.root, reportDir))]);
   return candidateOf(objects, head, await withoutLeavings(objects, head, tree));
-}
-
-function refuseEmptyRepository(error: unknown): never {
-  const nested = /'(.*)\/' does not have a commit checked out/.exec(messageOf(error))?.[1];
-  if (nested === undefined) throw error;
-  throw new Refusal(`${nested} is a git repository of its own with no commit, so git cannot store its files`, {
-    hint: `Remove ${nested}/.git to make them part of the change, or ignore the folder.`,
-  });
 }
 
 /** Running the tests leaves such folders behind, and not every project ignores them. One that HEAD has is the project's. */

@@ -158,7 +158,7 @@ describe('the conditions', () => {
     const repo = project();
     repo.git('init', 'new app');
     repo.write({ 'new app/a.js': '' });
-    expect(await verdict(repo)).toMatch(/^2 new app is a git repository of its own with no commit/);
+    expect(await verdict(repo)).toMatch(/^2 new app\/ is a git repository of its own with no commit/);
   });
 
   test('what a test run left behind is no change, unless the project commits that folder', async () => {
