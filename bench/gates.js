@@ -20,7 +20,7 @@ export function bench() {
     before: () => tool.write('f0/0.txt', `${++edits}\n`),
   });
   const cached = ours.command([], /20 passed \(20 cached\)/);
-  const forced = ours.command(['--force'], /20 passed \([\d.]+m?s\)/);
+  const forced = ours.command(['--force'], /20 passed ·/);
   const contests = [
     ['all cached', cached, scripts.command([], /20 cached, 20 total/), 'turbo, scripts', 0.5],
     [
