@@ -1,5 +1,8 @@
 import { InvalidArgumentError } from 'commander';
 
+export const AS_JSON = ['--json', 'print one JSON document'] as const;
+export const REPORT_DIR = ['--report <dir>', 'keep report.json and report.md there'] as const;
+
 /** For an option that may be given more than once. */
 export function each(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

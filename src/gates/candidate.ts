@@ -1,6 +1,6 @@
+import { DERIVED_FOLDERS } from '../conventions/derived.ts';
 import { workableHead } from '../git/fitness.ts';
 import type { Commit, Objects } from '../git/objects.ts';
-import { PASSED_OVER } from './look/survey.ts';
 import { reportFiles } from './report-files.ts';
 import { workingTree } from './working-tree.ts';
 
@@ -21,7 +21,7 @@ export async function workingCandidate(objects: Objects, reportDir?: string): Pr
 async function withoutLeavings(objects: Objects, head: Commit, tree: string): Promise<string> {
   const folderOf = (path: string) => {
     const parts = path.split('/');
-    return parts.slice(0, parts.findIndex((part) => PASSED_OVER.includes(part)) + 1).join('/');
+    return parts.slice(0, parts.findIndex((part) => DERIVED_FOLDERS.includes(part)) + 1).join('/');
   };
   const paths = (await objects.changes(head.tree, tree)).map(({ path }) => path).filter(folderOf);
   const committed = await objects.entries(head.tree, [...new Set(paths.map(folderOf))]);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples } from '../arguments.ts';
+import { AS_JSON, examples } from '../arguments.ts';
 import type { AuditOptions } from '../show-audit.ts';
 
 export function auditCommands(program: Command): void {
@@ -9,7 +9,7 @@ export function auditCommands(program: Command): void {
     .description('find timeouts that cannot work in JavaScript and TypeScript tests; runs none of them')
     .argument('[path...]', 'test files, or folders to search (default: the current folder)')
     .option('--base <ref>', 'also report every timeout or wait that was widened since this commit')
-    .option('--json', 'print one JSON document')
+    .option(...AS_JSON)
     .addHelpText('after', examples('audit', 'audit test/e2e --base origin/main'))
     .action(async (paths: string[], options: AuditOptions) => {
       const { showAudit } = await import('../show-audit.ts');

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { examples, wholeNumber } from '../arguments.ts';
+import { AS_JSON, examples, REPORT_DIR, wholeNumber } from '../arguments.ts';
 import type { CheckOptions } from '../gates/check.ts';
 import { fleetOptions } from './worker.ts';
 
@@ -16,8 +16,8 @@ export function gateCommands(program: Command): void {
       'how many gates may run at once (default: one for each core, at least 2)',
       wholeNumber,
     )
-    .option('--report <dir>', 'keep report.json and report.md there')
-    .option('--json', 'print the report as one JSON document')
+    .option(...REPORT_DIR)
+    .option(...AS_JSON)
     .addHelpText('after', examples('check', 'check --tier fast', 'check lint test --report out', 'check --failed'))
     .action(async (names: string[], options: CheckOptions) => {
       await (await import('../gates/check.ts')).runCheck(names, options);
@@ -27,7 +27,7 @@ export function gateCommands(program: Command): void {
     .command('doctor')
     .helpGroup('Upkeep:')
     .description('show what the gates cost, which of them to doubt, and what this machine has')
-    .option('--json', 'print one JSON document')
+    .option(...AS_JSON)
     .addHelpText('after', examples('doctor'))
     .action(async (options: { json?: boolean }) => (await import('../gates/doctor.ts')).showDoctor(options));
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { each, examples, wholeNumber } from '../arguments.ts';
+import { AS_JSON, each, examples, REPORT_DIR, wholeNumber } from '../arguments.ts';
 import type { MutantsFlags } from '../proof/mutants.ts';
 import { fleetOptions } from './worker.ts';
 
@@ -11,8 +11,8 @@ export function mutantCommands(program: Command): void {
     .option('--only <id>', 'run just this mutant; repeatable', each)
     .option('-j, --jobs <count>', 'how many may run at once (default: one for each core, at least 2)', wholeNumber)
     .option('--no-sandbox', 'let checks write anywhere')
-    .option('--report <dir>', 'keep report.json and report.md there')
-    .option('--json', 'print the report as one JSON document')
+    .option(...REPORT_DIR)
+    .option(...AS_JSON)
     .addHelpText('after', examples('mutants mutants.toml', 'mutants mutants.toml --only rounds-twice'))
     .action(async (file: string, flags: MutantsFlags) => (await import('../proof/mutants.ts')).tryMutants(file, flags));
 }

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { examples } from '../arguments.ts';
+import { AS_JSON, examples } from '../arguments.ts';
 import type { PlanOptions } from '../show-plan.ts';
 
 export function planCommands(program: Command): void {
@@ -18,7 +18,7 @@ export function planCommands(program: Command): void {
         .default('text')
         .conflicts('json'),
     )
-    .option('--json', 'print one JSON document')
+    .option(...AS_JSON)
     .addHelpText('after', examples('plan docs/plans/refunds.md', 'plan specs/001-login/tasks.md --format mermaid'))
     .action(async (file: string, options: PlanOptions) => {
       const { showPlan } = await import('../show-plan.ts');

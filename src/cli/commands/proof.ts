@@ -1,5 +1,5 @@
 import { Argument, Option, type Command } from 'commander';
-import { each, examples, wholeNumber } from '../arguments.ts';
+import { AS_JSON, each, examples, REPORT_DIR, wholeNumber } from '../arguments.ts';
 import type { HookFlags } from '../proof/hook.ts';
 import type { InstallFlags, Target } from '../proof/install.ts';
 import type { PacketFlags } from '../proof/packet.ts';
@@ -23,8 +23,8 @@ function verifyCommand(program: Command): void {
       'how many checks may run at once (default: one for each core, at least 2)',
       wholeNumber,
     )
-    .option('--report <dir>', 'keep report.json and report.md there')
-    .option('--json', 'print the report as one JSON document')
+    .option(...REPORT_DIR)
+    .option(...AS_JSON)
     .addHelpText('after', examples('verify', 'verify --base HEAD --accept "npm test -- refund"', 'verify --mutants'))
     .action(async (flags: VerifyFlags) => (await import('../proof/verify.ts')).verifyWorkingTree(flags));
 }
@@ -48,7 +48,7 @@ function hookCommands(program: Command): void {
         'where to add it (default: the agents that have a folder here, or else claude)',
       ).choices(['claude', 'codex', 'gemini', ...GIT_HOOKS]),
     )
-    .option('--json', 'print one JSON document')
+    .option(...AS_JSON)
     .addHelpText('after', examples('hook install', 'hook install codex --accept "npm test"', 'hook install pre-commit'))
     .action(async (targets: Target[], _, command: Command) => {
       await (await import('../proof/install.ts')).installHooks(targets, command.optsWithGlobals<InstallFlags>());
@@ -66,7 +66,7 @@ function packetCommand(program: Command): void {
     .argument('[run]', "a run's id, or the start of one (default: the newest)")
     .option('--out <dir>', "where to write it (default: beside the run's logs)")
     .addOption(new Option('--verify <dir>', 'apply its patch to its base, and compare every digest').conflicts('out'))
-    .option('--json', 'print one JSON document')
+    .option(...AS_JSON)
     .addHelpText('after', examples('packet --out ../evidence', 'packet --verify ../evidence'))
     .action(async (run: string | undefined, flags: PacketFlags) =>
       (await import('../proof/packet.ts')).packet(run, flags),

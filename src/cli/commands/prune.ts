@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examples, wholeNumber } from '../arguments.ts';
+import { AS_JSON, examples, wholeNumber } from '../arguments.ts';
 import type { PruneFlags } from '../prune/prune.ts';
 
 export function pruneCommands(program: Command): void {
@@ -15,7 +15,7 @@ export function pruneCommands(program: Command): void {
     )
     .option('--unmerged', 'remove runs whose work was never merged, too')
     .option('-n, --dry-run', 'only show what would go')
-    .option('--json', 'print one JSON document')
+    .option(...AS_JSON)
     .addHelpText('after', examples('prune --dry-run', 'prune --days 0'))
     .action(async (flags: PruneFlags) => (await import('../prune/prune.ts')).runPrune(flags));
 }

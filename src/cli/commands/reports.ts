@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { examples, wholeNumber } from '../arguments.ts';
+import { AS_JSON, examples, wholeNumber } from '../arguments.ts';
 import type { LogsOptions } from '../results/logs.ts';
 import type { ReportOptions } from '../results/report.ts';
 import type { RunsOptions } from '../results/runs.ts';
@@ -13,7 +13,7 @@ export function reportCommands(program: Command): void {
       .command(name)
       .helpGroup('Results:')
       .description(description)
-      .option('--json', 'print one JSON document')
+      .option(...AS_JSON)
       .addHelpText('after', examples(...commands));
 
   reading('status', 'show what needs you, what to trust and what it cost', 'status', 'status --watch')

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { dollars, each, examples, wholeNumber } from '../arguments.ts';
+import { AS_JSON, dollars, each, examples, REPORT_DIR, wholeNumber } from '../arguments.ts';
 import type { ResumeFlags, RunFlags } from '../runs/supervise-plan.ts';
 import { fleetOptions } from './worker.ts';
 
@@ -19,8 +19,8 @@ export function runCommands(program: Command): void {
       .option('--wait', 'wait for a person when only held steps are left (default: in a terminal or detached)')
       .option('--no-wait', 'exit 4 instead, and leave the run to be resumed')
       .addOption(new Option('--detached').hideHelp())
-      .option('--report <dir>', 'keep report.json and report.md there')
-      .option('--json', 'print the report as one JSON document');
+      .option(...REPORT_DIR)
+      .option(...AS_JSON);
 
   supervising('run', 'work through a plan with a coding agent, and land only what was re-checked')
     .argument('<file>', 'a markdown plan, or a folder that holds one')
@@ -61,7 +61,7 @@ export function runCommands(program: Command): void {
     .helpGroup('Plans:')
     .description('end a run cleanly, keeping its work for `resume`; for a person only')
     .argument('[run]', "a run's id, or the start of one (default: the newest that is running)")
-    .option('--json', 'print the report as one JSON document')
+    .option(...AS_JSON)
     .addHelpText('after', examples('stop'))
     .action(async (run: string | undefined, flags: { json?: boolean }) => {
       await (await import('../runs/stop.ts')).stopRun(run, flags);

@@ -1,8 +1,8 @@
+import { DERIVED_FOLDERS } from '../../conventions/derived.ts';
 import { isRepository, onDisk, statusOf, toText } from './disk.ts';
 import type { KnownFiles } from './known-files.ts';
 import { Listing } from './listing.ts';
 import { isManifest } from './manifests.ts';
-import { PASSED_OVER } from './survey.ts';
 import { treeOf, type Site } from './tree.ts';
 
 /** What is known of the files that git tracks or does not ignore. */
@@ -27,7 +27,7 @@ interface Update {
   ready?: Promise<void>;
 }
 
-const VENDORED = new RegExp(`(?<=^|/)(?:${PASSED_OVER.join('|').replaceAll('.', '\\.')})(?=/)`, 'g');
+const VENDORED = new RegExp(`(?<=^|/)(?:${DERIVED_FOLDERS.join('|').replaceAll('.', '\\.')})(?=/)`, 'g');
 
 export function newVersion(): string {
   return `${Date.now()} ${Math.random()}`;

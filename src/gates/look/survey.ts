@@ -1,5 +1,6 @@
 import { statSync, type BigIntStats, type Dirent } from 'node:fs';
 import { isExclusion, matcher, reach } from '../../config/globs.ts';
+import { DERIVED_FOLDERS } from '../../conventions/derived.ts';
 import { digest } from '../../text/digest.ts';
 import { childrenOf, onDisk, statusOf, toBytes, toText } from './disk.ts';
 import { hashFile } from './hash.ts';
@@ -28,11 +29,8 @@ interface Probe {
   names?: number | undefined;
 }
 
-/** Installed or derived, so the lockfiles and the sources stand for them. */
-export const PASSED_OVER = ['node_modules', '.venv', '__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache'];
-
 export interface SurveyOptions {
-  /** Folders of `PASSED_OVER` that are part of the project all the same. */
+  /** Folders of `DERIVED_FOLDERS` that are part of the project all the same. */
   vendored: string[];
   /** Paths to leave out. */
   ours: string[];
@@ -100,7 +98,7 @@ export function survey(known: KnownFiles, globs: string[], { vendored, ours, afr
       if (covered && exclusions.length === 0 && !holdsOurs) probes.get(folder)!.names = children.length;
       for (const child of children) {
         const path = folder ? `${folder}/${child.name}` : child.name;
-        const shunned = child.name === '.git' || (PASSED_OVER.includes(child.name) && !vendored.includes(path));
+        const shunned = child.name === '.git' || (DERIVED_FOLDERS.includes(child.name) && !vendored.includes(path));
         if (!shunned || glob.split('/').includes(child.name)) visit(path, child);
       }
     }
