@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { DERIVED_FOLDERS } from '../conventions/derived.ts';
 import type { Objects } from './objects.ts';
 
 /** Never source, whatever .gitignore says. Many people ignore these only in their global settings. */
