@@ -9,9 +9,11 @@ import { scripted } from './support.js';
 const hasScript = spawnSync('script', ['--version']).status === 0;
 beforeEach((context) => requires(context, hasScript, "util-linux's script is not installed"));
 
-/** Runs a plan of one step that needs approval, on a pseudo-terminal. */
-function inTerminal(flags, env) {
-  const repo = scripted({ plan: '1. Migrate `id: a` `accept: test -f a` [approval]\n', agent: { a: 'touch a' } });
+const APPROVAL = { plan: '1. Migrate `id: a` `accept: test -f a` [approval]\n', agent: { a: 'touch a' } };
+
+/** Runs a plan on a pseudo-terminal. */
+function inTerminal(flags, env, project = APPROVAL) {
+  const repo = scripted(project);
   const command = `exec ${[process.execPath, BIN, 'run', 'plan.md', ...flags].map(shellQuote).join(' ')}`;
   const child = spawn('script', ['-qec', command, '/dev/null'], { cwd: repo.root, env: { ...repo.env, ...env } });
   const done = once(child, 'close').then(([code]) => code);
@@ -36,6 +38,18 @@ test('a run in a terminal waits, and takes its answer there as the human', async
   type('1\r');
   expect(await done).toBe(0);
   expect(await repo.trail('decision')).toMatchObject([{ from: 'human', text: 'approve' }]);
+});
+
+test.each([
+  ['an open question', `echo 'QUESTION: How many retries?'`],
+  ['options that are numbers', `"$PROOFRUN_CLI" ask 'How many retries?' --option 2 --option 4`],
+])("a number typed for %s is not taken for an option's place", async (_, asking) => {
+  const agent = { a: `if grep -q '^### Message' "$PROMPT"; then touch a; else ${asking}; fi` };
+  const { repo, done, shows, type } = inTerminal([], {}, { plan: '1. Retry `id: a` `accept: test -f a`\n', agent });
+  await shows('and press Enter');
+  type('2\r');
+  expect(await done).toBe(0);
+  expect(await repo.trail('decision')).toMatchObject([{ text: '2' }]);
 });
 
 test("a coding agent's terminal cannot answer", async () => {

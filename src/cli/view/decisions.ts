@@ -3,6 +3,8 @@ export interface Decision {
   step: string;
   question: string;
   options: string[];
+  /** Any words will do as an answer. */
+  freeText: boolean;
 }
 
 /** The questions that wait for a person, and the way to answer one. */

@@ -7,6 +7,8 @@ import { messageOf } from '../../text/refusal.ts';
 import type { Decision, Decisions } from './decisions.ts';
 import { takeKeyboard } from './keyboard.ts';
 
+const NUMBER = /^\d+$/;
+
 /** Asks a person the waiting questions, one at a time, under the live view. */
 export class Prompt {
   readonly #decisions: Decisions;
@@ -45,10 +47,14 @@ export class Prompt {
     const question = wrap(oneLine(`? ${decision.step}: ${decision.question}`), columns);
     const asking = question.map((line) => paint('magenta', clip(line, columns)));
     if (!this.#release) return [...asking, ...wrap(howToDecide(decision), columns)];
-    const help = `Type ${decision.options.length > 0 ? 'a number' : 'an answer'} and press Enter.${others}`;
+    const numbered = isNumbered(decision);
+    const wanted = numbered ? 'a number' : decision.freeText ? 'your answer or an option' : 'an option';
+    const help = `Type ${wanted} and press Enter.${others}`;
     return [
       ...asking,
-      ...decision.options.map((option, index) => clip(`  ${index + 1}) ${oneLine(option)}`, columns)),
+      ...decision.options.map((option, index) =>
+        clip(`  ${numbered ? `${index + 1})` : '-'} ${oneLine(option)}`, columns),
+      ),
       `> ${this.#typed ? `${endOf(this.#typed, columns - 3)}_` : paint('dim', clip(help, columns - 2))}`,
     ];
   }
@@ -89,13 +95,18 @@ export class Prompt {
   #submit(decision: Decision): void {
     const typed = this.#typed.trim();
     if (!typed) return;
-    const choice = (/^\d+$/.test(typed) && decision.options[Number(typed) - 1]) || typed;
+    const choice = (isNumbered(decision) && NUMBER.test(typed) && decision.options[Number(typed) - 1]) || typed;
     this.#ask(decision);
     this.#decisions.decide(decision.id, choice).then(
       () => this.#tell(oneLine(`You answered ${decision.step}: ${choice}`)),
       (error: unknown) => this.#tell(oneLine(`error: ${messageOf(error)}`)),
     );
   }
+}
+
+/** Not where a number could be the answer itself: "2", for how many, must not pick the second option. */
+function isNumbered({ options, freeText }: Decision): boolean {
+  return !freeText && !options.some((option) => NUMBER.test(option));
 }
 
 /** As much of the end of `text` as fits, since that is where the typing goes on. */
