@@ -1,5 +1,6 @@
+import { blockers } from '../graph/schedule.ts';
 import type { Author, Entry, Message } from '../record/trail.ts';
-import { CLOSING } from '../report/document.ts';
+import { CLOSING, type Status } from '../report/document.ts';
 import { Refusal, suggest } from '../text/refusal.ts';
 import type { Arguments } from './arguments.ts';
 import type { Exchange } from './exchange.ts';
@@ -19,7 +20,7 @@ export function talk({ exchange, caller }: Call, { to, text, replyTo, wantsReply
 
   const entry = { kind: 'message', ...caller, to, text, replyTo: answered?.id, wantsReply } as const;
   const message = exchange.enter(entry, recipients);
-  const warning = recipients.some((recipient) => canRead(exchange, recipient))
+  const warning = canRead(exchange, recipients)
     ? undefined
     : `No agent is left to work on ${to}, so this is read only if the step is reopened.`;
   return { ...message, warning };
@@ -46,12 +47,21 @@ function stepsAt({ charter }: Exchange, address: string): string[] {
   });
 }
 
-/** Whether anybody may yet read what is sent there. */
-export function canRead({ run, charter }: Exchange, recipient: string): boolean {
-  if (isPerson(recipient)) return true;
-  const { status } = run.state(recipient);
-  const kind = charter?.plan.steps.find(({ id }) => id === recipient)?.kind ?? 'work';
-  return kind === 'work' && ['pending', 'running', 'held', 'interrupted'].includes(status);
+/** Whether anybody may yet read what is sent to these. */
+export function canRead({ run, charter }: Exchange, recipients: string[]): boolean {
+  if (recipients.some(isPerson)) return true;
+  const steps = charter?.plan.steps ?? [];
+  const having = (...statuses: Status[]) => steps.filter(({ id }) => statuses.includes(run.state(id).status));
+  const failed = having('failed').map(({ id }) => id);
+  const unreachable = blockers(having('pending', 'skipped'), failed);
+  return recipients.some((recipient) => {
+    const kind = steps.find(({ id }) => id === recipient)?.kind ?? 'work';
+    return (
+      kind === 'work' &&
+      ['pending', 'running', 'held', 'interrupted'].includes(run.state(recipient).status) &&
+      !unreachable.has(recipient)
+    );
+  });
 }
 
 /** The first message back from one of `recipients` that names this message, or names none. */

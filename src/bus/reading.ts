@@ -58,11 +58,10 @@ export async function waitForReply(call: Call, { message, seconds }: Arguments<'
     throw new Refusal(`message ${message} is not one that you sent`, { code: 'no-such-message' });
   }
   const recipients = sent.receipts.map(({ recipient }) => recipient);
-  const isHopeless = () => !recipients.some((recipient) => canRead(exchange, recipient));
   const reply = await until(
     call,
     seconds,
-    () => replyTo(exchange, sent, recipients) ?? (isHopeless() ? null : undefined),
+    () => replyTo(exchange, sent, recipients) ?? (canRead(exchange, recipients) ? undefined : null),
   );
   if (reply) exchange.trail.mark([reply], caller.from, 'read');
   return { reply: reply ?? null };

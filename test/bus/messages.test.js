@@ -64,6 +64,20 @@ test('one that comes during the checks is reported as unread', async () => {
   expect(step((await run.done).json, 'a').notes.join()).toContain('went unread: message 1');
 });
 
+test('nobody is kept waiting for a step that a failure has put out of reach', async () => {
+  const plan = `${TWO}3. Third \`id: c\` \`accept: true\`\n4. Apart \`id: d\` \`after: none\` \`accept: true\` [approval]\n`;
+  const repo = await steered({ plan, config: ROLE, settings: 'attempts = 1' });
+  const run = repo.startPlan(['--wait']);
+  const turn = await repo.next('a');
+  const asking = repo.start(['talk', 'c', 'Ready?', '--wait', '--json']);
+  await asking.printed(/Waiting/);
+  await turn.exit(1);
+  expect(verdict(await asking.done)).toBe('1 unanswered');
+  expect((await repo.ask('talk', 'backend', 'Hello?')).stderr).toContain('No agent is left');
+  await repo.ask('stop');
+  await run.done;
+});
+
 test('talk --wait gets a reply or the final message, and follow streams it all until the run ends', async () => {
   const repo = await steered({ plan: '1. Do it `id: a` `accept: true`\n' });
   const run = repo.startPlan();
