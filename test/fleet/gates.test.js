@@ -155,6 +155,7 @@ test('what cannot work is refused before anything runs', async ({ temporal }) =>
 
   const plain = install(['@photostructure'])(repo, ['worker', ...repo.flags]);
   const said = (await plain.stderr.toArray()).join('');
+  expect(said).toContain('npm install -g @temporalio/client @temporalio/envconfig');
   expect(said).toContain('npm install --save-dev @temporalio/client @temporalio/envconfig');
 });
 

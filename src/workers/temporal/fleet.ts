@@ -83,7 +83,7 @@ export async function connect(address: string, name = `${process.pid}@${hostname
   const { Server } = await import('./server.ts').catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'MODULE_NOT_FOUND') throw error;
     throw new Refusal("remote workers need Temporal's SDK, which a plain install of proofrun leaves out", {
-      hint: `Install it beside proofrun (with -g if proofrun is global):\n  npm install --save-dev ${SDK}`,
+      hint: `For a global proofrun:\n  npm install -g ${SDK}\nFor one in a project:\n  npm install --save-dev ${SDK}`,
     });
   });
   return new Server(address, name);
