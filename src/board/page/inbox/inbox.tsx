@@ -83,7 +83,7 @@ const DEEDS: Record<Entry['kind'], string> = {
   step: 'added a step',
   stop: '',
   skip: '',
-  refusal: 'was refused',
+  refusal: 'got a refusal',
 };
 
 /** Who spoke comes from the bus's identity, so a step that is called "human" is still shown as an agent. */
