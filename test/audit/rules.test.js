@@ -209,3 +209,47 @@ test('honours a budget comment only with a reason, and only where it is needed',
       test('ok', () => {}); /* budget: */ // => budget-without-reason
       test('ok', () => log('// budget: only text'));`,
   }));
+
+test('is silent on a wait that is never reached', () =>
+  expectTitlesHold({
+    'a.test.js': `${VITEST}${USE}
+      const OFF = true;
+      const never = test.skipIf(OFF);
+      const rest = async (quick) => { if (quick) return; await sleep(9000); };
+      test('ok', async (ctx) => { ctx.skip(); await sleep(9000); });
+      test('ok', async ({ skip }) => { skip('not today'); await sleep(9000); });
+      test('ok', async ({ skip }) => { skip(OFF, 'not today'); await sleep(9000); });
+      test('wait-exceeds-timeout', async ({ skip }) => { skip(process.env.CI); await sleep(9000); });
+      test('wait-exceeds-timeout', async (ctx) => { if (process.env.CI) ctx.skip(); await sleep(9000); });
+      test('wait-exceeds-timeout', async (ctx) => { await sleep(9000); ctx.skip(); });
+      test('wait-exceeds-timeout', async () => { cursor.skip(); await sleep(9000); });
+      test.skipIf(true)('ok', () => sleep(9000));
+      test.runIf(false).each([1])('ok', () => sleep(9000));
+      never('ok', () => sleep(9000));
+      test.todo('ok', () => sleep(9000));
+      describe.skipIf(OFF)('off', () => { it('ok', () => sleep(9000)); });
+      describe('off', () => { beforeEach((ctx) => ctx.skip()); it('ok', () => sleep(9000)); });
+      test.skipIf(false)('wait-exceeds-timeout', () => sleep(9000));
+      test.runIf(process.env.CI)('wait-exceeds-timeout', () => sleep(9000));
+      test('ok', async () => { return; await sleep(9000); });
+      test('ok', async () => { throw new Error('later'); await sleep(9000); });
+      test('ok', async () => { if (OFF) { log(); return; } await sleep(9000); });
+      test('ok', async () => { !OFF && (await sleep(9000)); });
+      test('ok', () => rest(true));
+      test('wait-exceeds-timeout', () => rest(false));
+      test('wait-exceeds-timeout', async () => { if (process.env.CI) return; await sleep(9000); });
+      test('wait-exceeds-timeout', async () => {
+        const seen = { ready: false };
+        start(seen);
+        if (!seen.ready) throw new Error('not ready');
+        await sleep(9000);
+      });`,
+    'b.test.js': `import { describe, it, before } from 'mocha';\n${USE}
+      it('ok', async function () { this.skip(); await sleep(9000); });
+      describe('off', () => { before(function () { this.skip(); }); it('ok', () => sleep(9000)); });
+      it('wait-exceeds-timeout', () => sleep(9000));`,
+    // Here neither stops the test.
+    'c.test.js': `${NODE}${USE}
+      test('wait-exceeds-timeout', { timeout: 100 }, async (t) => { t.skip(); await sleep(9000); });
+      test.todo('wait-exceeds-timeout', { timeout: 100 }, () => sleep(9000));`,
+  }));

@@ -72,6 +72,8 @@ export function callLibrary(callee: External, nodes: readonly Node[], args: Argu
   }
   if (/^(vite|vitest|jest|@playwright|playwright)(\/|$)/.test(callee.from)) {
     if (/^(define(Config|Project|Workspace)|mergeConfig)$/.test(last) && nodes.length > 0) return all().reduce(merge);
+    if (/^(skipIf|runIf)$/.test(last) && !isOpaque(args(0)) && Boolean(args(0)) === (last === 'skipIf'))
+      return member(callee, 'skip');
     if (last === 'mergeTests') return args(0);
     // A fixture can change the timeout of every test that uses it. In a test file, the tests' own calls do not count.
     const fixtures = () => (module.isSubject ? nodes.map((node) => module.textOf(node)).join() : module.text);

@@ -11,7 +11,7 @@ import type { Module } from '../syntax/module.ts';
 import { bare, isFunction } from '../syntax/tree.ts';
 import { Closure, member, UNKNOWN, type Value } from '../syntax/values.ts';
 import { Block } from './block.ts';
-import { MOCHA_CONTEXT, noteClock, noteTimeout } from './controls.ts';
+import { MOCHA_CONTEXT, noteClock, noteSkip, noteTimeout, VITEST_CONTEXT } from './controls.ts';
 import { declarationOf, declaredTimeout, NODE_CONTEXT, type Declaration } from './declarations.ts';
 import { enter, walk, type Call, type Frame, type Visitor } from './flow.ts';
 import { settle } from './inherit.ts';
@@ -24,7 +24,7 @@ const MOST_ROWS = 50;
 /** What a runner hands to a test. Any other hands it `done`. */
 const CONTEXTS: Partial<Record<Runner | 'other', Value[]>> = {
   'node:test': [NODE_CONTEXT, SETTLE],
-  vitest: [],
+  vitest: [VITEST_CONTEXT],
   playwright: [UNKNOWN, TEST_INFO],
 };
 
@@ -104,6 +104,7 @@ class Collector implements Visitor {
     const { block, scope } = frame;
     if (this.#chained(call)) return true;
     noteClock(call);
+    noteSkip(call);
     noteTimeout(call, this.blocks.length);
     notePlaywright(call);
     const mayDeclare = block.runs

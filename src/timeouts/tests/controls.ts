@@ -1,15 +1,18 @@
-// Calls that change a timeout or the clock.
+// Calls that change a timeout or the clock, or skip the test.
 import type { Timeout } from '../reading.ts';
 import { timeoutOf } from '../runners/profile.ts';
 import { argumentsOf, evaluate } from '../syntax/evaluate.ts';
 import { milliseconds } from '../syntax/library.ts';
 import { bare } from '../syntax/tree.ts';
-import { External, member, UNKNOWN, type Value } from '../syntax/values.ts';
+import { External, Fields, member, UNKNOWN, type Value } from '../syntax/values.ts';
 import type { Block } from './block.ts';
 import type { Call } from './flow.ts';
 
 /** Mocha's `this`. */
 export const MOCHA_CONTEXT = new External('#this');
+const VITEST_SKIP = new External('#context', ['skip']);
+/** What vitest hands to a test. The rest of it is fixtures. */
+export const VITEST_CONTEXT = new Fields().spread(UNKNOWN).spread(Fields.of({ skip: VITEST_SKIP }));
 
 const FAKES = /(^|\.)(useFakeTimers|timers\.enable|(fakeTimers|lolex)\.install)$/i;
 const ADVANCES = /(^|\.)(advanceTimers\w+|run(All|OnlyPending)Timers\w*|(clock|timers)\.(tick|runAll|next)(Async)?)$/i;
@@ -30,6 +33,16 @@ export function noteClock({ node, names, name, frame }: Call): void {
   } else if (RESTORES.test(path) && !frame.conditional) block.faked = false;
   else return;
   if (block.kind === 'hook' && !block.title.startsWith('after')) block.parent!.faked = block.faked;
+}
+
+/** Mocha's `this.skip()` and vitest's `context.skip()` end the test. In a hook, they end the tests that it precedes. */
+export function noteSkip({ node, name, frame: { block, scope, conditional } }: Call): void {
+  if (name !== 'skip' || conditional || !block.runs || block.waits.length > 0) return;
+  const callee = evaluate(node.callee, scope);
+  if (callee !== VITEST_SKIP && !(callee instanceof External && callee.from === MOCHA_CONTEXT.from)) return;
+  const first = argumentsOf(node.arguments, scope)(0);
+  if (node.arguments.length > 0 && first !== true && typeof first !== 'string') return;
+  (block.kind === 'hook' && block.title.startsWith('before') ? block.parent! : block).skipped = true;
 }
 
 /** `declared` counts the blocks that came before this call. */

@@ -71,6 +71,8 @@ export function declarationOf({ node, names, frame: { scope } }: Call, callee: V
 
   const [first] = values;
   const table = bare(node.callee);
+  // node:test runs the function of a todo.
+  const switchesOff = (part: string) => /^(skip|fixme)$/.test(part) || (part === 'todo' && runner !== 'node:test');
   return {
     kind,
     runner,
@@ -82,7 +84,7 @@ export function declarationOf({ node, names, frame: { scope } }: Call, callee: V
           : named
             ? scope.module.textOf(node.arguments[0]!).replace(/^`|`$/g, '')
             : '(unnamed)',
-    skipped: values.some(skips) || word.startsWith('x') || source.path.some((part) => /^(skip|fixme)$/.test(part)),
+    skipped: values.some(skips) || word.startsWith('x') || source.path.some(switchesOff),
     body: found >= 0 ? (values[found] as Closure) : undefined,
     options: node.arguments.flatMap((argument, index) => {
       const value = values[index];

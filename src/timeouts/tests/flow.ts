@@ -40,6 +40,7 @@ export interface Visitor {
 
 /** Awaiting one of these awaits what it is given. `Promise.race` is not among them: the loser is never waited for. */
 const PASSES_ON = /^(Promise\.(all|allSettled|resolve)|expect|(\w+\.)*(rejects|doesNotReject))$/;
+const JUMP = /^(Return|Throw|Break|Continue)Statement$/;
 
 export function enter(closure: Closure, args: Arguments, frame: Frame, self?: Value): void {
   const { body } = closure.node;
@@ -59,7 +60,10 @@ export function walk(node: Node, frame: Frame, awaited = false): void {
       return awaited ? walkPromise(node.name, frame) : undefined;
     case 'BlockStatement': {
       const inner = { ...frame, scope: blockScope(node, node.body, frame.scope) };
-      for (const statement of node.body) walk(statement, inner);
+      for (const statement of node.body) {
+        walk(statement, inner);
+        if (leaves(statement, inner.scope)) break;
+      }
       return;
     }
     case 'AwaitExpression':
@@ -79,6 +83,7 @@ export function walk(node: Node, frame: Frame, awaited = false): void {
     }
     case 'LogicalExpression':
       walk(node.left, frame, awaited);
+      if (node.operator !== '??' && truthOf(node.left, frame.scope) === (node.operator === '||')) return;
       return walk(node.right, { ...frame, conditional: true }, awaited);
     case 'SwitchStatement': {
       const scope = blockScope(
@@ -118,6 +123,22 @@ export function walk(node: Node, frame: Frame, awaited = false): void {
       if (!isFunction(node))
         eachChild(node, (child) => walk(child, frame, awaited && node.type !== 'ObjectExpression'));
   }
+}
+
+/** Whether the statements after this one are certain not to run. */
+function leaves(statement: Node, scope: Scope): boolean {
+  if (statement.type === 'BlockStatement') return statement.body.some(({ type }) => JUMP.test(type));
+  if (statement.type !== 'IfStatement') return JUMP.test(statement.type);
+  const truth = truthOf(statement.test, scope);
+  const branch = truth === undefined ? null : truth ? statement.consequent : statement.alternate;
+  return branch !== null && leaves(branch, scope);
+}
+
+/** Only of a literal or a name: an object's fields may have changed since it was written. */
+function truthOf(test: Node, scope: Scope): boolean | undefined {
+  const { type } = test.type === 'UnaryExpression' ? test.argument : test;
+  const value = type === 'Literal' || type === 'Identifier' ? evaluate(test, scope) : UNKNOWN;
+  return isOpaque(value) ? undefined : Boolean(value);
 }
 
 /** `const ready = waitFor(…)` becomes a wait where `ready` is awaited. */
