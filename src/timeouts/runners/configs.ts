@@ -5,20 +5,8 @@ import { milliseconds } from '../syntax/library.ts';
 import type { Project } from '../syntax/project.ts';
 import { member, type Value } from '../syntax/values.ts';
 import { nameOf } from './files.ts';
-import {
-  allOf,
-  anyOf,
-  byDefault,
-  configured,
-  folderOf,
-  globMatches,
-  listOf,
-  not,
-  UNRESOLVED,
-  within,
-  type Profile,
-  type Runner,
-} from './profile.ts';
+import { byDefault, configured, listOf, UNRESOLVED, type Profile, type Runner } from './profile.ts';
+import { allOf, anyOf, folderOf, globMatches, not, within } from './selection.ts';
 import { jest } from './jest.ts';
 import { vitest } from './vitest.ts';
 

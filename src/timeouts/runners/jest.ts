@@ -2,19 +2,8 @@ import { merge } from '../syntax/library.ts';
 import type { Project } from '../syntax/project.ts';
 import { isOpaque, member, type Value } from '../syntax/values.ts';
 import { configAt, nameOf, setupFiles } from './files.ts';
-import {
-  allOf,
-  anyOf,
-  byDefault,
-  configured,
-  folderOf,
-  globMatches,
-  listOf,
-  not,
-  selects,
-  within,
-  type Profile,
-} from './profile.ts';
+import { byDefault, configured, listOf, type Profile } from './profile.ts';
+import { allOf, anyOf, folderOf, globMatches, not, selects, within } from './selection.ts';
 
 /** Presets that leave the timeout alone. */
 const PLAIN_PRESETS = /^(ts-jest|react-native|jest-expo|jest-preset-angular|@vue\/cli-plugin-unit-jest|@shelf\/)/;

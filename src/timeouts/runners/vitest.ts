@@ -3,20 +3,8 @@ import { merge } from '../syntax/library.ts';
 import type { Project } from '../syntax/project.ts';
 import { Fields, isOpaque, member, type Value } from '../syntax/values.ts';
 import { configAt, nameOf, setupFiles } from './files.ts';
-import {
-  allOf,
-  anyOf,
-  byDefault,
-  configured,
-  folderOf,
-  globMatches,
-  listOf,
-  not,
-  selects,
-  UNRESOLVED,
-  within,
-  type Profile,
-} from './profile.ts';
+import { byDefault, configured, listOf, UNRESOLVED, type Profile } from './profile.ts';
+import { allOf, anyOf, folderOf, globMatches, not, selects, within } from './selection.ts';
 
 export function vitest(config: Value, folder: string, project: Project): Profile[] {
   const options = member(config, 'test');
