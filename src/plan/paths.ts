@@ -6,6 +6,8 @@ const EXTENSIONS =
 const BARE_PATH = /(?<![^\s(["'：、，])[\p{L}\d_.@][\p{L}\d_.@/[\]-]{0,200}\.[a-z]{1,8}(?![\w/(])/gu;
 const CHANGE =
   /\b(?:modif(?:y|ies|ied)|updat(?:e|es|ing)|edit|change|rewrite|extend|adjust|replace|refactor|remove|delete|rename|move|create|add|write|append|implement)\b|^\W*tests?(?: files?)?[* ]*[:：]|измени|обнови|созда|удали|修改|更新|创建|新建|删除|変更|修正|作成|수정|생성|modifi(?:car|er)|actualiz|atualiz|änder|aktualisier/gi;
+/** A label with nothing after it but paths. */
+const FILE_LIST = /(^|\n)\W*files?[* ]*[:：]\P{L}*$/iu;
 /** From here on, the sentence names files for another purpose. */
 const ELSEWHERE =
   /\b(?:so|until|without|not|never|unless|but|to (?:make|match|pass|satisfy)|like|see|per|using|from|against|run|keep|leave|make|ensure|verify|that|which|for|by|as|described|specified|defined|shown|listed|tested|covered|expected in)\b|n't|[.;!?](?:\s|$)/i;
@@ -45,6 +47,7 @@ function isChanged(before: string, after: string): boolean {
   // Within a bracket, only the bracket's own words count, unless it holds nothing but the file.
   const lead = before.includes('(') ? before.replace(/\([^()]*\)/g, '').replace(/^[^]*\((?=[^()]*\p{L})/u, '') : before;
   if (/^\W*(in )?$/i.test(lead)) return after.replace(/^[\s:,—–-]+/, '').search(CHANGE) === 0;
+  if (FILE_LIST.test(lead)) return !/^\W*(\w+ )?(read|ref|no |not |unchanged|untouched|as is)/i.test(after);
   const verb = matches(lead, CHANGE).at(-1);
   if (!verb || /^\W*(\w+ )?(pass|unchanged|untouched|green|as is)/i.test(after)) return false;
   if (/(\b(not|never|no|without|avoid|nor)|n't)\b[^.;:]{0,30}$/i.test(lead.slice(0, verb.index))) return false;

@@ -49,7 +49,8 @@ export function describeStep(draft: Draft, explicit: boolean): { step: PlanStep;
 
 /** A box under "Verification" is there to verify, though all that it says is "Run". */
 function expectedOf({ blocks: [first] }: Draft): 'verify' | undefined {
-  return first?.kind === 'item' && /\b(verification|validation)\b/i.test(first.heading?.text.slice(0, 200) ?? '')
+  return first?.kind === 'item' &&
+    /\b(verif(y|ication)|validat(e|ion))\b/i.test(first.heading?.text.slice(0, 200) ?? '')
     ? 'verify'
     : undefined;
 }

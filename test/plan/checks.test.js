@@ -88,6 +88,18 @@ test.each([
   ['Run:\n´´´sh\ncd /home/someone/shop\nnpm test\n´´´\nExpected: PASS', []],
   ['Run:\n´´´sh\ncat > a.sh <<EOF\nnpm test\nEOF\n´´´\nExpected: PASS', []],
   ['Run:\n´´´sh\nfor d in a b; do\n  npm test\ndone\n´´´\nExpected: PASS', []],
+  ['Run:\n\n    cd web\n    npm test\n\nExpected: PASS', ['cd web && npm test']],
+  ['Then run the suite:\n\n    pytest -q\n\nExpected: PASS', ['pytest -q']],
+  ['Run:\n\n    pytest -q\n\nExpected: FAIL', []],
+  ['Create ´ci.sh´:\n\n    npm test\n\nExpected: PASS', []],
+  ['Check this:\n\nmake sure that it builds\n\nExpected: PASS', []],
+  ['Run:\n´´´powershell\nnpm test\n´´´\nExpected: PASS', ['npm test']],
+  ['Run:\n´´´powershell\nSet-Location web\nnpm test\n´´´\nExpected: PASS', []],
+  ['Run:\n´´´powershell\n$env:MODE = "ci"\nnpm test\n´´´\nExpected: PASS', []],
+  ['Run:\n´´´powershell\npytest ´\n  tests\n´´´\nExpected: PASS', []],
+  ['Run: ´npm test´\nExpected: FAIL\n\n**Step 4: Verify green and commit**', ['npm test']],
+  ['验证 ´python -c "import shop"´ 不抛异常', ['python -c "import shop"']],
+  ['Check that ´python -c "import shop"´ raises no exception', ['python -c "import shop"']],
   ['Run: ´npm test´ (from ´web/´)\nExpected: PASS', ['cd web && npm test']],
   ['Run: ´npm test´\nExpected: FAIL\n\nRun: ´npm test´\nExpected: PASS', ['npm test']],
   ['Run: ´npm test´\nExpected: PASS\n\nRun: ´npm test´\nExpected: FAIL', []],
@@ -111,6 +123,10 @@ test.each([
   'test -f docs/refunds.md',
   'grep -q "<title>" index.html',
   'sh check.sh',
+  'pytest -k "a\\b" --rootdir=web',
+  'grep -q /api/refunds routes.js',
+  'node check.js --route /health',
+  'cd web && pytest ../tests',
 ])('%s is taken as written', (command) => {
   expect(passing(command).checks).toEqual([command]);
 });
@@ -118,6 +134,7 @@ test.each([
 test.each([
   ['npm test 2>&1 | tail -5', 'npm test'],
   ['npm test | tee out.log | head', 'npm test'],
+  ['npm test || exit $?', 'npm test'],
   ['npm test || true', 'npm test'],
   ['npm test || echo failed', 'npm test'],
   ['npm test; echo "exit: $?"', 'npm test'],
@@ -142,6 +159,7 @@ test.each([
   ['Verification', 'pixi run test', ['pixi run test']],
   ['Validation', 'git diff --check', ['git diff --check']],
   ['Verification', './report.sh --all', []],
+  ['Validate and archive', 'openspec validate refunds', ['openspec validate refunds']],
   ['Setup', 'npm test', []],
 ])('under "%s", a box that only runs %s gives %j', (heading, command, checks) => {
   expect(read(`## 4. ${heading}\n\n- [ ] 4.1 Run ´${command}´.`).steps[0].checks).toEqual(checks);
@@ -154,7 +172,8 @@ describe.each([
      python -m pip install x, uv sync, go mod tidy, cargo install x, rm -rf build, mkdir out, sudo make test, make deploy, make test deploy, make clean test, npm run test:deploy,
      ./deploy.sh, bash scripts/release.sh, npm run db:migrate, python manage.py migrate, npx prisma db push, terraform apply, gofmt -w .,
      cargo fmt, ruff check --fix, npx prettier --write ., npm run lint:fix, npx jest -u, sed -i s/a/b/ x, find . -delete, npm test > out.txt,
-     test -n "$(rm x)", bash -c "rm -rf x", node -e "fs.rmSync('x')", pkill node, tox -e release, kubectl delete pod x, source deploy.sh`,
+     test -n "$(rm x)", bash -c "rm -rf x", node -e "fs.rmSync('x')", pkill node, tox -e release, kubectl delete pod x, source deploy.sh,
+     npx rimraf dist, npx del-cli dist, unlink a, npm unpublish x, npm deprecate x y, cargo yank, pnpm dedupe, npx gh-pages -d dist, npx eas submit`,
   ],
   [
     'may never exit',
@@ -163,8 +182,10 @@ describe.each([
   ['has a placeholder', 'pytest <file>, npm test -- {name}, pytest path/to/test.py, pytest $TEST_FILE'],
   [
     'uses a path outside the workspace',
-    'cd /srv/shop && npm test, cd ~/shop && npm test, pytest /Users/someone/shop, cd .. && npm test',
+    'cd /srv/shop && npm test, cd ~/shop && npm test, pytest /Users/someone/shop, cd .. && npm test, cd -- /app && npm test, npm --prefix /app test, make -C ../other test, cargo test --manifest-path=/app/Cargo.toml',
   ],
+  ['is a script, not one command', 'grep -q old a.js; test $? -eq 1, npm test; code=$?; exit $code'],
+  ['is written for Windows', 'pytest tests\\unit, npm test | Select-String ok, .\\gradlew.bat test'],
   ['needs a service outside the repository', 'curl localhost:3000, docker compose ps'],
   ['only displays something', 'cat a.txt, git status, wc -l a.txt'],
 ])('left because it %s:', (reason, commands) => {

@@ -65,6 +65,8 @@ test.each([
   ['In ´tests/a.py´: update the fixture', ['tests/a.py']],
   ['Files\n  - Modify: ´a.js´ (see ´b.js´)\n  - Test: ´a.test.js´\n  - Verify: ´c.test.js´', ['a.js', 'a.test.js']],
   ['Files\n  - Modify:\n    - ´a.js´', ['a.js']],
+  ['Round\n  **Files:** src/a.js; ´src/a.test.js´, src/b.js', ['src/a.js', 'src/a.test.js', 'src/b.js']],
+  ['Round\n  - Files:\n    - ´a.js´\n    - Read: ´a.test.js´\n    - ´b.test.js´ (read-only)', ['a.js']],
   ['Update ´a.js´ so that ´a.test.js´ passes', ['a.js']],
   ['Update ´a.js´ to satisfy ´a.test.js´', ['a.js']],
   ['Update ´a.js´. ´a.test.js´ shows how', ['a.js']],

@@ -30,6 +30,11 @@ const BY_EVIDENCE_NEEDED = ['unknown', 'verifies', 'probes', 'prepares'] as cons
 const PLACEHOLDER =
   /<[\p{L}][\p{L}\d _./|:-]*>|\{\{.*?\}\}|(?<![$%])\{[a-z_-]+\}|\s\[[a-z][a-z _-]+\]|\s\.{3}(\s|$)|…|\bpath\/to\/|\b(YOUR_\w+|XXX+|TBD)\b/u;
 const OUTSIDE = /(^|[\s="':])(~\/|\$\{?HOME\b|\/(home|Users|root|mnt|Volumes|workspaces?|tmp|opt|var|srv)\/|[A-Z]:\\)/;
+const LEAVES = /(^|[\s;&(])(cd|pushd)\s+(-\S*\s+)?["']?([/~$]|[A-Z]:|\.\.)/;
+const RUNS_ELSEWHERE =
+  /^(?!cd |[ef]?grep |rg ).* (-C|--(prefix|cwd|dir|directory|project|manifest-path))[ =]["']?(\/|\.\.)/;
+/** A cmdlet, a PowerShell variable, or a path with backslashes. */
+const WINDOWS = /(^|[;&|] *)([A-Z][a-z]+-[A-Z]\w+|\$\w+(:| =))|[\w.]\\\w/;
 /** Plans that were written in a sandbox move their caches to /tmp. A check has a cache of its own. */
 const SHARED_CACHE =
   /(?<=^| )(?:export [A-Z_]{0,30}CACHE[A-Z_]{0,30}=\/tmp\/\S+ && |(?<!export )[A-Z_]{0,30}CACHE[A-Z_]{0,30}=\/tmp\/\S+ (?![&|]))/g;
@@ -96,16 +101,24 @@ function mainEffect(calls: KnownCall[]): Effect {
 function unfit(line: string): string | undefined {
   if (line.length >= LONGEST_COMMAND) return 'too long to read as one command';
   const bare = unquoted(line);
-  if (/\n|<<|(^|[;&]\s*)(for|while|until|if|case)\s/.test(bare)) return 'is a script, not one command';
+  if (/\n|<<|(^|[;&]\s*)(for|while|until|if|case)\s/.test(bare) || readsStatus(line))
+    return 'is a script, not one command';
   if (PLACEHOLDER.test(/\b(grep|rg|node|python3?)\b/.test(bare) ? bare : line) || hasUnsetVariable(line))
     return 'has a placeholder';
-  if (/(^|[\s;&(])(cd|pushd)\s+["']?([/~$]|[A-Z]:|\.\.)/.test(line) || OUTSIDE.test(line))
-    return 'uses a path outside the workspace';
+  if (LEAVES.test(line) || RUNS_ELSEWHERE.test(line) || OUTSIDE.test(line)) return 'uses a path outside the workspace';
+  if (WINDOWS.test(line.replace(/'[^']*'|"[^"]*"/g, ''))) return 'is written for Windows';
   if (/(?<![&>|])&(?![&>])/.test(bare)) return OBJECTIONS.serves;
   if (/['"]/.test(bare) || /[()]/.test(bare.replace(/\$\([^()]*\)/g, ''))) return 'is not a plain command';
   if (!/[$`]/.test(line)) return undefined;
   const inner = matches(line.replace(/'[^']*'/g, ''), /\$\(([^()]*)\)|`([^`]*)`/g);
   return objectionTo(inner.flatMap((match) => knownCalls(match[1] ?? match[2]!)));
+}
+
+/** Joined by `&&`, as a check's parts are, `grep old; test $? -eq 1` could never pass. */
+function readsStatus(line: string): boolean {
+  return (
+    line.includes('$?') && callsIn(line).some(({ text, joint }) => joint === ';' && /^(?!echo\b).*\$\?/.test(text))
+  );
 }
 
 function hasUnsetVariable(line: string): boolean {

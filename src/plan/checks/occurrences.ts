@@ -5,8 +5,9 @@ import { mayHoldCommand, sentencesOf, type Sentence } from './sentences.ts';
 import { folderIn, RUN } from './wording.ts';
 
 /** A line of a fence that the lines below it rely on. */
-const SETTING = /^((cd|source|\.) ("[^"]*"|\S+)|export \w+=.*|[A-Z_]+=\S+)$/;
+const SETTING = /^((cd|source|\.|(Set|Push)-Location) ("[^"]*"|\S+)|(export |\$env:)\w+ ?=.*|[A-Z_]+=\S+)$/;
 const MOST_SETTINGS = 8;
+const GREEN = /\b(verify|confirm) green\b/i;
 
 /** Every command in `blocks`, in order. `usually` is what to expect of one when the words around it say nothing. */
 export function occurrencesIn(blocks: Block[], usually?: Occurrence['expects']): Occurrence[] {
@@ -35,7 +36,7 @@ export function occurrencesIn(blocks: Block[], usually?: Occurrence['expects']):
         found.push(run);
         if (expects === 'failure') failing.push(run);
       }
-    } else if (failing.length > 0 && RUN.test(own.words) && isRerun(surroundings())) {
+    } else if (failing.length > 0 && (RUN.test(own.words) || GREEN.test(own.words)) && isRerun(surroundings())) {
       for (const run of failing) found.push({ ...run, expects: 'success' });
       failing = [];
     }

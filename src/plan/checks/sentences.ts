@@ -16,7 +16,7 @@ export interface Sentence {
   block: Block;
 }
 
-const SHELLS = /^(bash|sh|shell|zsh|console|shell-session|terminal)$/;
+const SHELLS = /^(bash|sh|shell|zsh|console|shell-session|terminal|powershell|pwsh)$/;
 const LABEL = new RegExp(`(?<![\\p{L}\\d])${EXPECTED.source}`, 'iu');
 const BREAK = new RegExp(
   [
@@ -35,6 +35,7 @@ const AUTHORING =
 /** Most steps name no command, and need no closer reading. */
 export function mayHoldCommand({ kind, language = '', text }: Block): boolean {
   if (kind === 'fence') return language === '' || SHELLS.test(language);
+  if (kind === 'paragraph' && isScript(text)) return true;
   return /run\W{0,4}:/i.test(text) || codeSpans(text).some(({ code, from }) => isCommandAt(code, text, from));
 }
 
@@ -48,10 +49,20 @@ export function sentencesOf(blocks: Block[]): Sentence[] {
       before.text = before.words = block.text;
       continue;
     }
-    for (const sentence of block.kind === 'fence' ? fenceLines(block, before) : proseLines(block))
+    // The parser takes indented code for a paragraph.
+    const isCode =
+      block.kind === 'paragraph' && before?.words.replaceAll('*', '').endsWith(':') && isScript(block.text);
+    const read: Block = isCode ? { ...block, kind: 'fence', language: '' } : block;
+    for (const sentence of read.kind === 'fence' ? fenceLines(read, before) : proseLines(read))
       sentences.push(sentence);
   }
   return sentences;
+}
+
+function isScript(text: string): boolean {
+  return (
+    /^([a-z.$]|[A-Z_]+=)/.test(text) && scriptLines(text).every(({ command }) => !command || isBareCommand(command))
+  );
 }
 
 function proseLines(block: Block): Sentence[] {
@@ -93,7 +104,7 @@ function statement(block: Block, text: string, prose: string, commands: string[]
 }
 
 function isCommandAt(code: string, text: string, from: number): boolean {
-  return isCommand(code) || (/^([a-z./][\w./-]*\s|true$|false$)/.test(code) && isIntroduced(text, from));
+  return isCommand(code) || (/^([a-z./][\w./\\-]*\s|true$|false$)/.test(code) && isIntroduced(text, from));
 }
 
 /** After "Run:", even a program that we have never heard of is a command. */

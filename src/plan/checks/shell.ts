@@ -99,6 +99,8 @@ export function scriptLines(script: string): ScriptLine[] {
 }
 
 function isOpen(text: string): boolean {
+  // PowerShell continues a line with a backtick.
+  if (text.endsWith(' `')) return true;
   if (!/['"\\&|({]|\b(for|while|until|if|case)\s/.test(text)) return false;
   const bare = unquoted(text.replace(/(^|\s)#[^\n"]*$/gm, ''));
   const tally = (pattern: RegExp): number => bare.match(pattern)?.length ?? 0;

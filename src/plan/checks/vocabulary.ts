@@ -21,9 +21,9 @@ export const DISPLAYS = oneOf(
   'cat echo printf head tail less more tree wc sort uniq cut tr awk sed find pwd sleep date du file bat nl column',
 );
 export const CHANGERS = oneOf(
-  'rm rmdir mv cp mkdir touch ln chmod chown tee dd truncate shred rsync tar unzip patch install xargs eval',
+  'rm rmdir unlink rimraf del-cli trash shx mv cp mkdir touch ln chmod chown tee dd truncate shred rsync tar unzip patch install xargs eval',
   'sudo kill pkill killall systemctl launchctl crontab apt(-get)? brew pip3? pipx gem',
-  'pre-commit changeset semantic-release npm-check-updates ncu',
+  'pre-commit changeset semantic-release npm-check-updates ncu gh-pages surge np',
 );
 export const REMOTES = oneOf(
   'curl wget http ssh scp gh glab aws gcloud az kubectl vercel netlify flyctl fly heroku wrangler firebase supabase',
@@ -79,6 +79,7 @@ export const VERIFYING = oneOf(
 );
 export const CHANGING = oneOf(
   'commit push pull fetch merge tag publish deploy release ship upload download send login provision',
+  'unpublish deprecate yank submit promote dedupe unlink',
   'install uninstall add link update upgrade bump sync tidy fix write save record apply import insert backfill',
   'remove delete del rm drop destroy purge prune clean cleanup wipe reset rollback kill stop restart down',
   'migrate migrations? makemigrations seed dump archive restore convert rename move copy',

@@ -16,9 +16,9 @@ const PASSES_ELSEWHERE =
   'пройд|проход|успе[шх]|зел[её]н|通过|通過|成功|全绿|パス(?:する|し)|通る|통과|성공|\\bpasan?\\b|\\bpassa[mr]?\\b|\\bpassent?\\b|éxito|sucesso|réussi|erfolgreich|besteh|bestanden|grün|\\bverde|✅|✓';
 const SUCCESS = new RegExp(`${PASSES}|${PASSES_ELSEWHERE}`, 'i');
 const FAULTS =
-  '(?:errors?|failures?|failed|fails|failing|warnings?|regressions?|issues?|problems?|violations?|races?|diagnostics|offenses)';
+  '(?:errors?|failures?|failed|fails|failing|warnings?|regressions?|issues?|problems?|violations?|races?|diagnostics|offenses|exceptions?)';
 const NO_FAULTS = new RegExp(
-  String.raw`\b(?:no|zero|0|without(?: any)?) (?:[\w/-]+ ){0,3}?${FAULTS}(?:(?:,| or| and|/) ?(?:0 )?${FAULTS})*\b|\b(?:fail(?:ed|ures)?|errors?)[:=]? ?0\b|\b(?:no longer|not|n't|never) fails?\b|без ошибок|ошибок нет|[无無没沒]有?\p{L}{0,4}(?:错误|錯誤|报错|失败)|エラー(?:なし|がない|0)|오류 없|에러 없|sin errores|sem erros|sans erreurs?|(?:keine|ohne) fehler`,
+  String.raw`\b(?:no|zero|0|without(?: any)?) (?:[\w/-]+ ){0,3}?${FAULTS}(?:(?:,| or| and|/) ?(?:0 )?${FAULTS})*\b|\b(?:fail(?:ed|ures)?|errors?)[:=]? ?0\b|\b(?:no longer|not|n't|never) fails?\b|без ошибок|ошибок нет|[无無没沒]有?\p{L}{0,4}(?:错误|錯誤|报错|失败)|不(?:抛出?异常|报错)|エラー(?:なし|がない|0)|오류 없|에러 없|sin errores|sem erros|sans erreurs?|(?:keine|ohne) fehler`,
   'giu',
 );
 const REPAIRS = new RegExp(String.raw`\b(?:fix|resolve|address)(?:ing)? [^.;)]{0,60}?\b${FAULTS}`, 'gi');
