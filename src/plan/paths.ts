@@ -8,6 +8,8 @@ const CHANGE =
   /\b(?:modif(?:y|ies|ied)|updat(?:e|es|ing)|edit|change|rewrite|extend|adjust|replace|refactor|remove|delete|rename|move|create|add|write|append|implement)\b|^\W*tests?(?: files?)?[* ]*[:：]|измени|обнови|созда|удали|修改|更新|创建|新建|删除|変更|修正|作成|수정|생성|modifi(?:car|er)|actualiz|atualiz|änder|aktualisier/gi;
 /** A label with nothing after it but paths. */
 const FILE_LIST = /(^|\n)\W*files?[* ]*[:：]\P{L}*$/iu;
+const LIST_TITLE = /^\W{0,4}files?\b[\w /]{0,30}\**[:：]\W*$/i;
+const LEFT_ALONE = /\b(read|ref(erence)?|not?|keep|stays?|still|pass(es)?|green|verify|as is)\b|\bun(chang|touch)/i;
 /** From here on, the sentence names files for another purpose. */
 const ELSEWHERE =
   /\b(?:so|until|without|not|never|unless|but|to (?:make|match|pass|satisfy)|like|see|per|using|from|against|run|keep|leave|make|ensure|verify|that|which|for|by|as|described|specified|defined|shown|listed|tested|covered|expected in)\b|n't|[.;!?](?:\s|$)/i;
@@ -16,7 +18,10 @@ const ELSEWHERE =
 export function pathsIn(blocks: Block[]): { named: string[]; modified: string[] } {
   const named: string[] = [];
   const modified: string[] = [];
+  let listTitle = '';
   for (const block of blocks) {
+    if (block.kind !== 'item' || block.box !== undefined)
+      listTitle = LIST_TITLE.test(block.text) ? `${block.text} ` : '';
     if (!isProse(block) || !/[./]\w|file`/.test(block.text)) continue;
     const spans = codeSpans(block.text);
     const prose = masked(block.text, spans);
@@ -31,9 +36,13 @@ export function pathsIn(blocks: Block[]): { named: string[]; modified: string[] 
     if (paths.length === 0) continue;
     if (bare.length > 0 && paths.length > 1) paths.sort((a, b) => a.from - b.from);
     const words = bare.length > 0 ? masked(prose, paths) : prose;
-    // Under a bare "Modify:", each nested bullet is a file to modify.
+    // Under a bare "Modify:", each nested bullet is a file to modify. So is a bare path below "Files to modify:".
     const label =
-      block.kind === 'item' && /^.{0,20}:\W*$/.test(block.parent?.text ?? '') ? `${block.parent?.text} ` : '';
+      block.kind === 'item' && /^.{0,20}:\W*$/.test(block.parent?.text ?? '')
+        ? `${block.parent?.text} `
+        : paths[0]!.from === 0
+          ? listTitle
+          : '';
     for (const { code: path, from, to } of paths) {
       named.push(path);
       if (isChanged(label + words.slice(Math.max(0, from - 400), from), words.slice(to, to + 30))) modified.push(path);
@@ -47,7 +56,7 @@ function isChanged(before: string, after: string): boolean {
   // Within a bracket, only the bracket's own words count, unless it holds nothing but the file.
   const lead = before.includes('(') ? before.replace(/\([^()]*\)/g, '').replace(/^[^]*\((?=[^()]*\p{L})/u, '') : before;
   if (/^\W*(in )?$/i.test(lead)) return after.replace(/^[\s:,—–-]+/, '').search(CHANGE) === 0;
-  if (FILE_LIST.test(lead)) return !/^\W*(\w+ )?(read|ref|no |not |unchanged|untouched|as is)/i.test(after);
+  if (FILE_LIST.test(lead) && !/files?[* ]*\(/i.test(before)) return !LEFT_ALONE.test(after);
   const verb = matches(lead, CHANGE).at(-1);
   if (!verb || /^\W*(\w+ )?(pass|unchanged|untouched|green|as is)/i.test(after)) return false;
   if (/(\b(not|never|no|without|avoid|nor)|n't)\b[^.;:]{0,30}$/i.test(lead.slice(0, verb.index))) return false;

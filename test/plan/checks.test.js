@@ -79,6 +79,7 @@ test.each([
   ['Run: ´shop audit --strict´ Expected: exit 0', ['shop audit --strict']],
   ['Run ´pytest a.py´ (expect FAIL), implement, then run ´pytest´ (expect PASS)', ['pytest']],
   ['Запустить: ´pytest´\nОжидается: успех', ['pytest']],
+  ['**Step 3: Verify**\n\n´´´sh\nrtk uv run pytest\n´´´', ['rtk uv run pytest']],
   ['运行：´pytest´\n预期：通过', ['pytest']],
   ['**Step 4: Verify that it passes**\n\n´´´bash\nnpm test\ngit add -A\ngit commit -m "pass"\n´´´', ['npm test']],
   ['´´´sh\nnpm test # should fail\nnpm run lint # passes\n´´´', ['npm run lint']],
@@ -173,7 +174,9 @@ describe.each([
      ./deploy.sh, bash scripts/release.sh, npm run db:migrate, python manage.py migrate, npx prisma db push, terraform apply, gofmt -w .,
      cargo fmt, ruff check --fix, npx prettier --write ., npm run lint:fix, npx jest -u, sed -i s/a/b/ x, find . -delete, npm test > out.txt,
      test -n "$(rm x)", bash -c "rm -rf x", node -e "fs.rmSync('x')", pkill node, tox -e release, kubectl delete pod x, source deploy.sh,
-     npx rimraf dist, npx del-cli dist, unlink a, npm unpublish x, npm deprecate x y, cargo yank, pnpm dedupe, npx gh-pages -d dist, npx eas submit`,
+     npx rimraf dist, npx del-cli dist, unlink a, npm unpublish x, npm deprecate x y, cargo yank, pnpm dedupe, npx gh-pages -d dist, npx eas submit,
+     nice -n 5 cp a b, pnpm -r exec rimraf dist, pnpm --filter web exec prettier ., rtk git checkout main, dotenv -e .env -- touch a,
+     cross-env A=1 rimraf dist, conda run -n shop pip download x, nvm use 20, sandboxed rimraf dist`,
   ],
   [
     'may never exit',

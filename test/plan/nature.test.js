@@ -79,3 +79,16 @@ test.each([
 ])('%j modifies %j', (text, modifies) => {
   expect(box(text).modifies).toEqual(modifies);
 });
+
+test.each([
+  ['**Files to modify:**\n- ´a.test.js´\n- b.js: rounding\n- Read ´c.test.js´', ['a.test.js', 'b.js']],
+  ['**Files:**\n\n- ´a.test.js´\n- [ ] ´b.test.js´ shows how', ['a.test.js']],
+  ['**Files:**\n\n- ´a.js´\n\nBackground:\n\n- ´a.test.js´', ['a.js']],
+  ['**Files:**\n- ´a.test.js´ (must stay unchanged)\n- ´b.test.js´: should still pass', []],
+  ['**Files to read:**\n- ´a.test.js´', []],
+  ['**Files not to modify:**\n- ´a.test.js´', []],
+  ['**Files (do not modify):**\n- ´a.test.js´', []],
+  ['**Files (read only):** ´a.test.js´', []],
+])('a task with %j modifies %j', (text, modifies) => {
+  expect(read(`### Task 1: Round\n\n${text}`, { dialect: 'superpowers' }).steps[0].modifies).toEqual(modifies);
+});

@@ -129,6 +129,8 @@ function subcommandEffect(program: string, args: string[]): Effect {
 function ownEffect(program: string, args: string[]): Effect {
   if (args.includes('--help')) return 'unknown';
   const verbs = operands(args).filter((arg) => /^[\w:-]+$/.test(arg));
+  // It may be a wrapper that we have never heard of.
+  if (CHANGERS.test(verbs[0] ?? '')) return 'changes';
   const effects = [program, ...verbs.slice(0, 3)].map((name) => nameEffect(name, args));
   return effects.find((effect) => effect === 'changes' || effect === 'serves') ?? effects[0] ?? 'unknown';
 }

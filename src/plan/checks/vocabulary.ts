@@ -22,7 +22,7 @@ export const DISPLAYS = oneOf(
 );
 export const CHANGERS = oneOf(
   'rm rmdir unlink rimraf del-cli trash shx mv cp mkdir touch ln chmod chown tee dd truncate shred rsync tar unzip patch install xargs eval',
-  'sudo kill pkill killall systemctl launchctl crontab apt(-get)? brew pip3? pipx gem',
+  'sudo kill pkill killall systemctl launchctl crontab apt(-get)? brew pip3? pipx gem nvm corepack',
   'pre-commit changeset semantic-release npm-check-updates ncu gh-pages surge np',
 );
 export const REMOTES = oneOf(
@@ -46,7 +46,8 @@ export const INTERPRETERS = oneOf('node python[\\d.]* bash sh zsh ruby php perl 
 export const WRAPPERS = new RegExp(
   `^(?:(?:${[
     String.raw`[A-Z_][A-Z\d_]*=\S*|env|time|!|timeout \S+|xvfb-run(?: -a)?|(?:\S*/)?python[\d.]* -m`,
-    String.raw`(?:npx|bunx|uvx|(?:uv|poetry|pdm|pipenv|hatch) run|(?:bundle|pnpm|npm|yarn) exec)` +
+    String.raw`nice(?: -n \d+)?|nohup|rtk|cross-env|dotenv(?: -[ec] \S+)* --|conda run(?: -n \S+)?`,
+    String.raw`(?:npx|bunx|uvx|(?:uv|poetry|pdm|pipenv|hatch) run|(?:bundle|pnpm(?: -r| --filter \S+)*|npm|yarn) exec)` +
       String.raw`(?: --(?:with|extra|group|project|directory|package|python) \S+| -\S+)*`,
   ].join('|')}) )+`,
 );
