@@ -57,7 +57,7 @@ export function parentsOf({ steps, closing }: Report): Map<string, string[]> {
   return closing ? parents.set(closing.id, last) : parents;
 }
 
-/** A lane for each step that ran, in the order that they started. Time spent ready but not at work is a wait. */
+/** A lane for each step that ran or is held, in the order that they started. Time spent ready but not at work is a wait. */
 export function lanesOf(report: Report, spans: Span[]): Lane[] {
   const own = new Map<string, Span[]>();
   for (const span of spans) own.set(span.step, [...(own.get(span.step) ?? []), span]);
@@ -79,15 +79,16 @@ export function lanesOf(report: Report, spans: Span[]): Lane[] {
   const critical = new Set<string>();
   for (let id = latest([...own.keys()]); id !== undefined && !critical.has(id); id = holdupOf(id)) critical.add(id);
 
+  const startOf = ({ id }: StepReport) => own.get(id)?.[0]!.from ?? endOfRun(report);
   return allSteps(report)
-    .filter(({ id }) => own.has(id))
-    .sort((a, b) => own.get(a.id)![0]!.from - own.get(b.id)![0]!.from)
+    .filter(({ id, status }) => own.has(id) || status === 'held')
+    .sort((a, b) => startOf(a) - startOf(b))
     .map((step) => {
       const holdup = holdupOf(step.id);
       const ready = holdup === undefined ? Date.parse(report.startedAt) : endOf(holdup);
-      const lane = withWaits(own.get(step.id)!, ready);
+      const lane = withWaits(own.get(step.id) ?? [], ready);
       if (step.status === 'held')
-        lane.push({ step: step.id, phase: 'waiting', from: endOf(step.id), to: endOfRun(report) });
+        lane.push({ step: step.id, phase: 'waiting', from: lane.at(-1)?.to ?? ready, to: endOfRun(report) });
       return { step, spans: lane, critical: critical.has(step.id) };
     });
 }

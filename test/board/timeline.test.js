@@ -36,6 +36,14 @@ test('the critical path runs back from what ended last, through whatever each st
   ]);
 });
 
+test('a step that is held before it has begun shows its wait for a person', () => {
+  const steps = [step('deploy', 'held', { after: ['build'] }), step('build', 'proven'), step('later', 'pending')];
+  expect(drawn(report({ startedAt, ms: 100, steps }), 'build turn 0, build - 10')).toEqual([
+    'build*: turn 0-10',
+    'deploy: waiting 10-100',
+  ]);
+});
+
 test('a saved report gives whole steps, and none for a result that was reused', () => {
   const steps = [
     step('a', 'passed', { startedAt, ms: 30, after: ['b'] }),
