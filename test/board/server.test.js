@@ -139,3 +139,11 @@ test("a log's windows add up to the log, whatever its lines and characters", asy
   });
   await fc.assert(whole, { seed: 9, numRuns: 40 });
 });
+
+test('the inbox gives each recipient the status that the report does', async () => {
+  const plan = '1. Fail `id: a` `accept: false`\n2. Follow `id: b` `accept: true`\n';
+  const repo = planProject({ plan, settings: 'attempts = 1', agent: { a: 'exit 1' } });
+  await repo.runPlan();
+  const [{ recipients }] = await (await startBoard(repo)).get('inbox');
+  expect(recipients).toContainEqual({ id: 'b', status: 'unreachable' });
+});

@@ -1,6 +1,8 @@
 import { busOf } from '../../bus/client.ts';
 import type { RunRecord } from '../../record/record.ts';
 import { Trail } from '../../record/trail.ts';
+import { deriveReport } from '../../report/derive.ts';
+import { allSteps } from '../../report/digest.ts';
 import { messageOf } from '../../text/refusal.ts';
 import type { RunInbox } from '../model.ts';
 
@@ -22,7 +24,7 @@ async function inboxOf(record: RunRecord, run: string): Promise<RunInbox> {
   const { title, ending } = record.runs.get(run)!;
   const sql = 'SELECT id FROM trail WHERE run = ? ORDER BY id DESC LIMIT 1 OFFSET ?';
   const trail = new Trail(record.store).since(run, record.store.get<{ id: number }>(sql, run, MOST_ENTRIES)?.id ?? 0);
-  const recipients = record.steps.of(run).map(({ id, state }) => ({ id, status: state.status }));
+  const recipients = allSteps(deriveReport(record, run)).map(({ id, status }) => ({ id, status }));
   // As a reader: a page that refreshes by itself must not mark the human's messages as read.
   const waiting = await busOf(record, run, 'reader')('inbox', {}, AbortSignal.timeout(PATIENCE_MS)).catch(
     (error: unknown) => ({ run, decisions: [], messages: [], problem: messageOf(error) }),
