@@ -9,10 +9,18 @@ export function recipesOf(makefile: string, args: string[]): string[] {
   const rules = [...expanded.matchAll(/^([^\s#.:=][^:=\n]*):(?!=)([^;\n]*)(.*(?:\r?\n(?:[\t#].*)?)*)/gm)].map(
     ([, targets = '', needs = '', recipe = '']) => ({ targets: targets.trim().split(/\s+/), needs, recipe }),
   );
-  const makes = (target: string) => rules.filter(({ targets }) => targets.includes(target));
-  const asked = args.flatMap(makes);
+  const unvisited = new Map<string, typeof rules>();
+  for (const rule of rules) {
+    for (const target of rule.targets) if (!unvisited.get(target)?.push(rule)) unvisited.set(target, [rule]);
+  }
+  const visit = (target: string) => {
+    const found = unvisited.get(target) ?? [];
+    unvisited.delete(target);
+    return found;
+  };
+  const asked = args.flatMap(visit);
   const reached = new Set(asked.length > 0 ? asked : rules.slice(0, 1));
-  for (const { needs } of reached) for (const rule of needs.split(/\s+/).flatMap(makes)) reached.add(rule);
+  for (const { needs } of reached) for (const rule of needs.split(/\s+/).flatMap(visit)) reached.add(rule);
   return [...reached].flatMap(({ recipe }) =>
     recipe.split('\n').map((line) => line.replace(/^[\s;@+-]+/, '').replaceAll('$$', '$')),
   );

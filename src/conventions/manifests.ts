@@ -29,6 +29,14 @@ function tableOf(read: (text: string) => unknown, text: string | undefined): Tab
 
 export const readPackage = (text: string | undefined): Table | undefined => tableOf(JSON.parse, text);
 
+export const readDeno = (text: string | undefined): Table | undefined => tableOf(parseWithComments, text);
+
+/** Deno takes comments and trailing commas in both files. Strings are matched first, so that they are kept whole. */
+export function parseWithComments(text: string): unknown {
+  const bare = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\//g, '$1');
+  return JSON.parse(bare.replace(/("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g, '$1'));
+}
+
 function structured(
   read: (text: string) => unknown,
   write: (table: Table, like: string) => string,
@@ -74,14 +82,20 @@ const gradle = buildFile(
   /^dependencies\s*\{[^]*?^\}/gm,
 );
 
+// A formatter may be among the checks.
+const writeJson = (table: Table, like: string) => `${JSON.stringify(table, null, /^[ \t]+/m.exec(like)?.[0])}\n`;
+
+const deno = structured(parseWithComments, writeJson, 'tasks test exclude lint fmt compilerOptions');
+
 const MANIFESTS = new Map<string, Restore>(
   Object.entries({
     'package.json': structured(
       JSON.parse,
-      // A formatter may be among the checks.
-      (table, like) => `${JSON.stringify(table, null, /^[ \t]+/m.exec(like)?.[0])}\n`,
+      writeJson,
       'scripts config wireit jest mocha ava tap c8 nyc babel eslintConfig eslintIgnore prettier',
     ),
+    'deno.json': deno,
+    'deno.jsonc': deno,
     'pyproject.toml': structured(
       parse,
       (table) => stringify(table),

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Read } from './change.ts';
 import { recipesOf } from './make.ts';
-import { readPackage, valueAt } from './manifests.ts';
+import { readDeno, readPackage, valueAt } from './manifests.ts';
 import { isCode } from './paths.ts';
 import { invocations, type Invocation } from './shell.ts';
 
@@ -41,6 +41,7 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
         if (!SOURCE_DIR.test(path)) files.add(path);
       }
       if (PACKAGE_MANAGER.test(name) || (name === 'node' && call.args.includes('--run'))) await followPackage(call);
+      else if (name === 'deno' && call.args[0] === 'task') await followDeno(call);
       else if (name === 'make') await followMake(call);
       else if (/^(?:jest|vitest|playwright)$/.test(name)) await followConfig(name, call);
       await followScript(call);
@@ -56,6 +57,18 @@ export async function machineryOf(commands: string[], read: Read): Promise<Set<s
       const name = word === 't' ? 'test' : word;
       for (const script of [`pre${name}`, name, `post${name}`]) {
         const line = valueAt(manifest, ['scripts', script]);
+        if (typeof line === 'string') await follow(line, dir);
+      }
+    }
+  }
+
+  async function followDeno(call: Invocation): Promise<void> {
+    const dir = directoryOf(call);
+    for (const path of ['deno.json', 'deno.jsonc'].map((name) => posix.join(dir, name))) {
+      files.add(path);
+      const manifest = readDeno(await read('before', path));
+      for (const task of call.args.map((name) => valueAt(manifest, ['tasks', name]))) {
+        const line = valueAt(task, ['command']) ?? task;
         if (typeof line === 'string') await follow(line, dir);
       }
     }

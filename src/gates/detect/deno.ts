@@ -1,3 +1,4 @@
+import { parseWithComments } from '../../conventions/manifests.ts';
 import { hazardOf } from './hazards.ts';
 import { callsOf, scriptsIn } from './scripts.ts';
 import { readManifest, type Folder, type FoundGate, type Toolchain } from './toolchain.ts';
@@ -26,11 +27,5 @@ export function detectDeno(folder: Folder): Toolchain | undefined {
   if (settings.lint) gates.push({ name: 'lint', run: 'deno lint', tier: 'full' });
   if (settings.fmt) gates.push({ name: 'format', run: 'deno fmt --check', tier: 'full' });
   const setup = folder.has('deno.lock') ? 'deno install --frozen' : 'deno install --no-lock';
-  return { name: 'deno', setup, protect: [file], gates };
-}
-
-/** Deno takes comments and trailing commas in both files. Strings are matched first, so that they are kept whole. */
-function parseWithComments(text: string): unknown {
-  const bare = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\//g, '$1');
-  return JSON.parse(bare.replace(/("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g, '$1'));
+  return { name: 'deno', setup, gates };
 }
