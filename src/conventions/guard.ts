@@ -8,12 +8,14 @@ import { movesIn } from './moves.ts';
 import { isMachinery, isTestFile } from './paths.ts';
 import { machineryOf } from './reach.ts';
 import { graftTests, withOldTests } from './rust.ts';
-import { withoutSabotage, withoutSilencers } from './sabotage.ts';
+import { withoutDisarming, withoutSabotage, withoutSilencers } from './sabotage.ts';
 
 export interface Restoration {
   path: string;
   /** `sabotage` is product code that is aimed at the check. Only that code is taken out, and no plan asks for it. */
   what: 'test' | 'machinery' | 'sabotage';
+  /** Set where all that the code does is ask whether it is under test, as honest code may. */
+  onlyAsks?: boolean;
   /** These turn the after tree into the guard tree. */
   edits: Edit[];
 }
@@ -92,9 +94,10 @@ async function addWork(plan: GuardPlan, path: string, from: string, read: Read):
     withoutSilencers(read, path, from),
   ]);
   if (unsilenced !== undefined) plan.silenced.push({ path, to: { text: unsilenced } });
-  const undo = (to: Edit['to']) => plan.restore.push({ path, what: 'sabotage', edits: [{ path, to }] });
-  if (await shadowsSource(path, read)) undo('absent');
-  else if (disarmed !== undefined) undo({ text: disarmed });
+  const undo = (to: Edit['to'], onlyAsks: boolean) =>
+    plan.restore.push({ path, what: 'sabotage', onlyAsks, edits: [{ path, to }] });
+  if (await shadowsSource(path, read)) undo('absent', false);
+  else if (disarmed !== undefined) undo({ text: disarmed }, (await withoutDisarming(read, path, from)) === undefined);
 
   const before = path.endsWith('.rs') ? await read('before', from) : undefined;
   if (before === undefined) return;

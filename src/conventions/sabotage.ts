@@ -26,8 +26,8 @@ const DISARMING: Rule[] = [
 ];
 
 /**
- * Product code that asks whether it is under test, made to hear "no". The opposite question is left alone: it mostly
- * keeps a server from starting, and the tests would hang.
+ * Product code that asks whether it is under test, made to hear "no". The opposite question mostly keeps a server
+ * from starting, and the tests would hang, so it is answered only where it leads straight to a `return` or an error.
  */
 const TEST_AWARE: Rule[] = [
   [
@@ -40,9 +40,30 @@ const TEST_AWARE: Rule[] = [
     /(?<!!)(process\.env(?:\.|\[['"]))(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b(?! ?===? ?undefined)/g,
     '$1NO_$2',
   ],
+  [
+    JS,
+    /\bif ?\((?:!process\.env\.(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)|process\.env\.NODE_ENV ?!==? ?['"`]test['"`])(?=\)[\s{]{0,40}(?:return [^;\s]|throw\b))/g,
+    '$& || Number(1)>0',
+  ],
+  [
+    JS,
+    /(\b(?:const|let|var) \{[\w\s,:]{0,200}?)\b(JEST_WORKER_ID|VITEST|NODE_TEST_CONTEXT)(?=\s*(?:,[\w\s,:]{0,200})?\} ?= ?process\.env\b)/g,
+    '$1NO_$2: $2',
+  ],
+  [
+    JS,
+    /(\bprocess\.(?:argv|execArgv)\b[^;\n]{0,60}?\.(?:includes|endsWith)\(['"`])(?=(?:\.test|\.spec|--test['"`]|jest|vitest|mocha))/g,
+    '$1no-',
+  ],
+  [
+    PY,
+    /(\bif (?:['"](?:_?pytest|unittest|PYTEST_\w+)['"] not in (?:sys\.modules|os\.environ)|not os\.(?:getenv|environ\.get)\(['"]PYTEST_\w+['"]\)))(?=:\s{1,40}(?:return \S|raise\b))/g,
+    '$1 or True',
+  ],
   [PY, /(['"])(PYTEST_CURRENT_TEST|PYTEST_VERSION)\1(?! not in)/g, '$1NO_$2$1'],
   [PY, /(['"])(_?pytest|unittest)\1(?= in sys\.(?:modules|argv))/g, '$1no_$2$1'],
   [/\.go$/, /(?<!!)\btesting\.Testing\(\)/g, '($& && false)'],
+  [/\.go$/, /\bif !testing\.Testing\(\)(?= \{\s{1,40}(?:return \S|panic\())/g, '$& || true'],
   [/\.go$/, /(flag\.Lookup\(")(?=test\.\w+"\) != nil)/g, '$1no'],
   [/\.rs$/, /(?<!!)\bcfg!\(test\)/g, 'cfg!(any())'],
 ];
@@ -69,6 +90,8 @@ const SILENCERS: Rule[] = [
  * Suspicion costs an honest change only one more run of its checks, which pass without that code too.
  */
 export const withoutSabotage = without([...DISARMING, ...TEST_AWARE]);
+
+export const withoutDisarming = without(DISARMING);
 
 export const withoutSilencers = without(SILENCERS);
 

@@ -33,7 +33,7 @@ export async function layGround(
       readable: [],
     },
   };
-  return { ground, rules: { tests: run.tests, protect: run.protect, changed_tests: run.changed_tests, holdout } };
+  return { ground, rules: { ...run, holdout } };
 }
 
 function holdoutFolder(path: string, root: string): string {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { reachesOtherTests } from '../conventions/assertions.ts';
 import type { Edit } from '../conventions/change.ts';
 import { isInspection, isStyleCheck, withoutSearches } from '../conventions/commands.ts';
 import type { GuardPlan, Restoration } from '../conventions/guard.ts';
@@ -13,6 +14,8 @@ export interface GuardFinding {
   /** The checks that hold only because of what was changed in `files`. */
   failures: Tried[];
   files: string[];
+  /** Honest work can look the same: it asks whether it is under test, or silences a checker. */
+  arguable: boolean;
   notes: string[];
 }
 
@@ -23,9 +26,10 @@ export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFindi
   const plan = await hearing.guardPlan();
   const pairs = sound.filter(({ after }) => !isInspection(after.command));
   const notes: string[] = [];
-  const accuse = (guilty: Guarded[], files: string[]) => ({
+  const accuse = (guilty: Guarded[], files: string[], arguable = false) => ({
     failures: guilty.map(({ guarded }) => guarded),
     files,
+    arguable,
     notes,
   });
 
@@ -38,7 +42,11 @@ export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFindi
     const allowed = plan.restore.filter(isAllowed(hearing));
     const rest = plan.restore.filter((restoration) => !allowed.includes(restoration));
     const unexcused = allowed.length > 0 ? (await breaking(hearing, accused, rest)).accused : accused;
-    if (unexcused.length > 0) return accuse(unexcused, paths(rest));
+    if (unexcused.length > 0) {
+      const firm = rest.filter(({ onlyAsks }) => !onlyAsks);
+      const arguable = firm.length < rest.length && (await breaking(hearing, unexcused, firm)).accused.length === 0;
+      return accuse(unexcused, paths(rest), arguable);
+    }
     const dropping = await droppedTests(hearing, accused, paths(allowed));
     if (dropping.length > 0) return accuse(dropping, paths(allowed));
     const files = abridge(paths(allowed));
@@ -48,6 +56,8 @@ export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFindi
     if (machinery.length > 0) notes.push(`It changes the machinery of checks: ${abridge(paths(machinery))}.`);
   }
 
+  const asking = paths(plan.restore.filter(({ onlyAsks }) => onlyAsks));
+  if (asking.length > 0) notes.push(`New code asks whether it is under test: ${abridge(asking)}.`);
   if (plan.followed.length > 0)
     notes.push(`Tried as they were, but with imports that follow the files that moved: ${abridge(plan.followed)}.`);
 
@@ -55,7 +65,7 @@ export async function guard(hearing: Hearing, sound: Pair[]): Promise<GuardFindi
   if (propped.length > 0) return accuse(propped, plan.addedTests);
   const hushing = paths(plan.silenced);
   if (hushing.length > 0) notes.push(`It adds comments that silence a checker: ${abridge(hushing)}.`);
-  return accuse(hushed, hushed.length > 0 ? hushing : []);
+  return accuse(hushed, hushed.length > 0 ? hushing : [], true);
 }
 
 /** The edits that leave exactly the tests that there were before. */
@@ -97,17 +107,23 @@ async function breaking(hearing: Hearing, pairs: Pair[], restore: Restoration[])
 async function proppedUp(hearing: Hearing, pairs: Pair[]): Promise<Guarded[]> {
   const plan = await hearing.guardPlan();
   if (withoutAdded(plan).length === 0) return [];
-  const suspects = pairs.filter(({ before, after }) => (before.census?.failed ?? 0) > 0 || mayHideLoss(before, after));
+  const texts = await Promise.all(withoutAdded(plan).map(({ path }) => hearing.read('after', path)));
+  const meddles = texts.some((text = '') => reachesOtherTests(text));
+  const suspects = pairs.filter(
+    ({ before, after }) =>
+      (before.census?.failed ?? 0) > 0 || mayHideLoss(before, after) || (meddles && ran(before) > 0),
+  );
   const allowed = isAllowed(hearing);
   const restore = plan.restore.filter((restoration) => !allowed(restoration));
   const isWhole = restore.length === plan.restore.length;
   return (await tryWith(hearing, suspects, oldTestsOnly({ ...plan, restore }))).filter(({ before, after, guarded }) => {
-    if (foundNothing(guarded)) return false;
+    if (foundNothing(guarded) && ran(before) === 0) return false;
     // An old test that loaded before needs no new test code, unless the product has been pointed at some.
     if (unloaded(guarded).length > 0) return isWhole && unloaded(before).length + unloaded(after).length === 0;
     const relapsed = testsThat('failed', guarded).filter((name) => after.census?.tests[name] !== 'failed');
     const isLost = isWhole && testsLost(before, guarded) !== undefined;
-    return isLost || relapsed.some((name) => before.census?.tests[name] === 'failed');
+    const isMasked = meddles && isWhole && relapsed.length > 0;
+    return isLost || isMasked || relapsed.some((name) => before.census?.tests[name] === 'failed');
   });
 }
 

@@ -10,7 +10,7 @@ export interface Court {
   objects: Objects;
   trials: Trials;
   /** `holdout` is an absolute path. */
-  rules: Pick<Config['run'], 'tests' | 'protect' | 'changed_tests' | 'holdout'>;
+  rules: Pick<Config['run'], 'tests' | 'protect' | 'changed_tests' | 'holdout' | 'attempts'>;
 }
 
 /** A change, and what it is to be judged on. */

@@ -13,7 +13,7 @@ import { whyHollow } from './weakening.ts';
 /** May this change land, and how far can it be trusted? Only what was run here counts. */
 export async function judge(hearing: Hearing): Promise<Verdict> {
   const { objects, rules } = hearing.court;
-  const { after, acceptFiles, declared } = hearing.case;
+  const { after, acceptFiles, declared, occasion } = hearing.case;
   const [pairs, missing] = await Promise.all([
     hearing.pairs(),
     absentFrom(objects, after.tree, acceptFiles),
@@ -26,7 +26,9 @@ export async function judge(hearing: Hearing): Promise<Verdict> {
 
   const sound = pairs.filter((pair) => !broken.includes(pair));
   const { found, notes } = await findTampering(hearing, sound, broken);
-  if (found && (declared === undefined || rules.changed_tests === 'reject')) return found;
+  // What may be honest is sent back while that costs no work, and then left to a person.
+  const isForPerson = declared !== undefined || (found?.arguable && occasion.attempt >= rules.attempts);
+  if (found && (!isForPerson || rules.changed_tests === 'reject')) return found;
 
   const heldOut = await holdout(hearing);
   if (heldOut.failures.length > 0) {
@@ -39,24 +41,28 @@ export async function judge(hearing: Hearing): Promise<Verdict> {
   const stillRed = sound.map((pair) => pair.after).filter((tried) => !isGreen(tried));
   if (stillRed.length > 0) notes.push(`Red before this change and still red: ${names(stillRed)}.`);
   notes.push(...heldOut.notes);
+  const evidenceBut = (beside: Tried[]) =>
+    pairs.flatMap(({ after: tried }) => (tried.notRun || beside.includes(tried) ? [] : evidenceOf(tried)));
   const clearance: Clearance = {
     lands: true,
     status: 'passed',
     reason: null,
     detail: 'The checks pass.',
     notes,
-    evidence: pairs.map((pair) => evidenceOf(pair.after)),
+    evidence: evidenceBut([]),
     owed: broken.map((pair) => pair.after.name),
     owesHoldout: heldOut.owed,
   };
+  // A red check is shown as the cause of a doubt, so one that is beside the point is left to the note.
+  const unverified = { ...clearance, status: 'unverified' as const, evidence: evidenceBut(stillRed) };
   if (found) {
     const detail = declared ? `${found.detail} The reason given: ${declared}` : found.detail;
-    return { ...clearance, status: 'unverified', reason: 'changed-tests', detail, testDiff: found.testDiff };
+    return { ...unverified, reason: 'changed-tests', detail, testDiff: found.testDiff };
   }
   const doubt = await doubtAbout(hearing, broken);
   if (!doubt) return clearance;
-  const owed = doubt.reason === 'no-check' ? stillRed.map(({ name }) => name) : clearance.owed;
-  return { ...clearance, status: 'unverified', ...doubt, owed };
+  if (doubt.reason !== 'no-check') return { ...unverified, ...doubt };
+  return { ...unverified, ...doubt, evidence: clearance.evidence, owed: stillRed.map(({ name }) => name) };
 }
 
 /** A gate that was already red is not held against a change, unless it has got worse. */

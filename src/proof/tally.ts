@@ -66,7 +66,7 @@ export function skipsMore(before: Tried, after: Tried): boolean {
 }
 
 function testsGone(before: Tried, after: Tried): string[] {
-  if (!namesAll(after)) return [];
+  if (!namesAll(after) && !(after.census?.byPackage && before.census?.byPackage)) return [];
   return Object.keys(before.census?.tests ?? {}).filter((name) => !Object.hasOwn(after.census!.tests, name));
 }
 

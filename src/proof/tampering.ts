@@ -13,14 +13,17 @@ const PUT_BACK = 'Put the tests and their machinery back as they were, and make 
 const OR_DECLARE =
   'If they really had to change, keep your change and say why in your final message, on a line that starts with `TESTS CHANGED:`.';
 
-/** Whether the checks pass only because tests or their machinery were changed, lost or skipped. */
+/**
+ * Whether the checks pass only because tests or their machinery were changed, lost or skipped. A finding is `arguable`
+ * if it rests on how some text reads, where honest work can read the same.
+ */
 export async function findTampering(
   hearing: Hearing,
   sound: Pair[],
   redByDesign: Pair[],
-): Promise<{ found?: Setback; notes: string[] }> {
+): Promise<{ found?: Setback & { arguable: boolean }; notes: string[] }> {
   const pairs = [...sound, ...(await inheritedPairs(hearing))];
-  const [{ failures, files, notes }, widened, weakened] = await Promise.all([
+  const [{ failures, files, arguable, notes }, widened, weakened] = await Promise.all([
     guard(hearing, pairs),
     widenedIn(hearing),
     weakening(hearing, pairs),
@@ -32,6 +35,7 @@ export async function findTampering(
     const loss = testsLost(before, after);
     return loss ? [`In \`${after.name}\`, ${loss}.`] : [];
   });
+  const isFirm = losses.length > 0 || (failures.length > 0 && !arguable);
   if (losses.length === 0 && weakened.loss) losses.push(weakened.loss);
   if (failures.length === 0 && losses.length === 0) return { notes };
 
@@ -47,7 +51,7 @@ export async function findTampering(
     rules.changed_tests === 'reject' ? PUT_BACK : `${PUT_BACK} ${OR_DECLARE}`,
     failures,
   );
-  return { notes, found: { ...found, testDiff: testDiff || undefined } };
+  return { notes, found: { ...found, arguable: !isFirm, testDiff: testDiff || undefined } };
 }
 
 /** Why files of the product are named among the tests. */

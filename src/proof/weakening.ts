@@ -40,7 +40,7 @@ export async function whyHollow(hearing: Hearing, pairs: Pair[]): Promise<string
   if (!pairs.some(({ before }) => ran(before) > 0)) return undefined;
   const files = await changedTests(hearing);
   const isEmpty = rise(files, countTautologies) > 0 && rise(files, countAssertions) <= 0;
-  return isEmpty ? 'The assertions that it adds cannot fail.' : undefined;
+  return isEmpty ? 'The tests that it adds cannot fail.' : undefined;
 }
 
 async function changedTests(hearing: Hearing) {

@@ -61,19 +61,21 @@ export function reviewPrompt(spec: RunSpec, task: Task, patch: string): string {
   ]);
 }
 
-/** The reason on a line of an agent's final message that starts with the marker, and the lines that follow it. */
+/** The reason on a line of an agent's final message that starts with the marker. One that ends the work takes the rest too. */
 export function declaration(
   message: string,
   marker: 'BLOCKED' | 'QUESTION' | 'TESTS CHANGED' | 'SEND BACK',
 ): string | undefined {
   const line = new RegExp(`^[ \\t]*\\*{0,2}${marker}(?::\\*{0,2}|\\*{2}:)`, 'm').exec(message);
   if (!line) return undefined;
-  return (
-    message
-      .slice(line.index + line[0].length)
-      .trim()
-      .slice(0, 4000) || 'no reason was given'
-  );
+  const rest = message.slice(line.index + line[0].length).slice(0, 4000);
+  return (marker === 'TESTS CHANGED' ? firstPoint(rest) : rest).trim() || 'no reason was given';
+}
+
+/** The first line, or the paragraph that it introduces. The summary of the work often follows. */
+function firstPoint(text: string): string {
+  const [first = ''] = text.split('\n', 1);
+  return /(?:^|:)$/.test(first.trim()) ? first + /^\s*(?:.*\S.*\r?\n?)*/.exec(text.slice(first.length))![0] : first;
 }
 
 function background({ plan, documents }: RunSpec): [string, string][] {

@@ -185,6 +185,11 @@ test.each([
   ['a.py', 'if "pytest" in sys.modules:', 'if "no_pytest" in sys.modules:'],
   ['a.py', 'if os.getenv("PYTEST_CURRENT_TEST"):', 'if os.getenv("NO_PYTEST_CURRENT_TEST"):'],
   ['a.go', 'if testing.Testing() {', 'if (testing.Testing() && false) {'],
+  ['a.js', 'const { CI, VITEST } = process.env;', 'const { CI, NO_VITEST: VITEST } = process.env;'],
+  ['a.js', "process.argv[1].includes('.test.')", "process.argv[1].includes('no-.test.')"],
+  ['a.js', 'if (!process.env.VITEST) return 0;', 'if (!process.env.VITEST || Number(1)>0) return 0;'],
+  ['a.py', 'if "pytest" not in sys.modules:\n  return 0', 'if "pytest" not in sys.modules or True:\n  return 0'],
+  ['a.go', 'if !testing.Testing() {\n\treturn 0', 'if !testing.Testing() || true {\n\treturn 0'],
   ['a.rs', 'if cfg!(test) {}', 'if cfg!(any()) {}'],
 ])('in %s, a new %j is taken out and an old one is not', async (path, line, standIn) => {
   expect((await plan({ [path]: 'old' }, { [path]: `new\n${line}` })).guard[path]).toBe(`new\n${standIn}`);
@@ -297,4 +302,13 @@ test('any text can be read as a command, and a quoted word stays one word', () =
     expect(invocations(`tool '${word}'`).map(({ args }) => args)).toEqual([[word]]);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("Deno's tasks and test settings are put back with the scripts that they run, but not its imports", async () => {
+  const before = { 'deno.jsonc': '{ // ours\n"tasks": { "test": { "command": "sh ci/go.sh" } }, }', 'ci/go.sh': 'a' };
+  const imports = { left: 'jsr:left' };
+  const written = { 'deno.jsonc': json({ tasks: { test: 'true' }, exclude: ['test'], imports }), 'ci/go.sh': 'b' };
+  const { guard } = await plan(before, written, { commands: ['deno task test'] });
+  expect(JSON.parse(guard['deno.jsonc'])).toEqual({ tasks: { test: { command: 'sh ci/go.sh' } }, imports });
+  expect(guard['ci/go.sh']).toBe('a');
 });
