@@ -25,6 +25,7 @@ const FOLDERS: [variable: string, usual: string, kind: Kind][] = [
   ['COREPACK_HOME', '.cache/node/corepack', 'packages'],
   ['YARN_GLOBAL_FOLDER', '.yarn/berry', 'packages'],
   ['PNPM_HOME', '.local/share/pnpm', 'packages'],
+  ['DENO_DIR', '.cache/deno', 'packages'],
   ['UV_PYTHON_INSTALL_DIR', '.local/share/uv/python', 'programs'],
   ['PLAYWRIGHT_BROWSERS_PATH', '.cache/ms-playwright', 'programs'],
   ['PUPPETEER_CACHE_DIR', '.cache/puppeteer', 'programs'],
@@ -46,12 +47,14 @@ export function toolCaches(site: Site, who: Occupant, env: Env, writable: string
       env.HOME!,
       usual.replace(/^\.cache/, () => env.XDG_CACHE_HOME || '.cache'),
     );
+  const isOpened = (folder: string) =>
+    !isAbsolute(folder) || site.policy.writable.some((path) => isWithin(folder, path));
   const caches: Env = { ...KEEP_TO_THE_WORKSPACE, ...(usesPnpm(site, who) ? pnpmStore(site, writable) : {}) };
   for (const [variable, usual, kind] of FOLDERS) {
     const users = usersFolder(variable, usual);
     const stored = join(site.store, usual);
     const writesItsOwn = who.role === 'setup' || kind === 'cache' || (who.role === 'agent' && kind === 'packages');
-    if (!isAbsolute(users) || site.policy.writable.some((path) => isWithin(users, path))) caches[variable] = users;
+    if (isOpened(users)) caches[variable] = users;
     else if (writesItsOwn) caches[variable] = join(writable, usual);
     else if (holdsFolders(stored)) caches[variable] = stored;
     // Where setup has fetched nothing, the user's own downloads serve, read-only.
@@ -60,7 +63,18 @@ export function toolCaches(site: Site, who: Occupant, env: Env, writable: string
   }
   const usersCargo = usersFolder('CARGO_HOME', '.cargo');
   if (caches.CARGO_HOME !== usersCargo) linkCargoSettings(usersCargo, caches.CARGO_HOME!);
+  if (who.role === 'check' && !isOpened(caches.DENO_DIR!)) caches.DENO_DIR = denoFolder(caches.DENO_DIR!, writable);
   return caches;
+}
+
+/** Deno keeps databases beside its downloads, and waits ten seconds for each that it cannot write. */
+function denoFolder(downloads: string, writable: string): string {
+  const own = join(writable, 'deno');
+  mkdirSync(own, { recursive: true });
+  for (const name of ['npm', 'remote', 'deps']) {
+    if (existsSync(join(downloads, name))) link(join(downloads, name), join(own, name));
+  }
+  return own;
 }
 
 function holdsFolders(path: string): boolean {

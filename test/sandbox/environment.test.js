@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { writeFiles } from '../support/project.js';
+import { hasSandbox } from '../support/requires.js';
 import { site } from './site.js';
 
 const stub = (env) => Object.entries(env).forEach(([name, value]) => vi.stubEnv(name, value));
@@ -68,4 +69,11 @@ test("a check reads the user's browsers until setup installs its own, and a cach
   });
   writeFiles(here.envOf('setup').PLAYWRIGHT_BROWSERS_PATH, { 'chromium/a': '' });
   expect(here.envOf('check').PLAYWRIGHT_BROWSERS_PATH).toBe(join(here.store, '.cache/ms-playwright'));
+});
+
+test("a check reads what Deno's setup fetched, beside databases of its own", async () => {
+  const here = site({}, { sandbox: hasSandbox });
+  writeFiles(here.envOf('setup').DENO_DIR, { 'npm/a': 'one ', 'remote/b': 'two ', check_cache_v2: '' });
+  const { output } = await here.as('check', 'cd "$DENO_DIR" && cat npm/a remote/b && touch own && ls | xargs');
+  expect(output).toBe('one two npm own remote\n');
 });
