@@ -12,8 +12,11 @@ import type { Workspace } from './workspace.ts';
 
 /** Whether a branch or tag of the user's, or HEAD, holds the commit. */
 export async function isUsersCommit(objects: Objects, commit: string): Promise<boolean> {
-  const users = ['--exclude=proofrun/*', '--branches', '--tags', 'HEAD'];
-  return (await objects.git(['rev-list', '--max-count=1', '--ignore-missing', commit, '--not', ...users, '--'])) === '';
+  const first = (...args: string[]) => objects.git(['rev-list', '--max-count=1', '--ignore-missing', ...args, '--']);
+  // To look at a run's work is not to adopt it.
+  const isVisiting = /^Proofrun-Run: /m.test(await first('--format=%B', 'HEAD'));
+  const users = ['--exclude=proofrun/*', '--branches', '--tags', ...(isVisiting ? [] : ['HEAD'])];
+  return (await first(commit, '--not', ...users)) === '';
 }
 
 /** Any number of workspaces may write at once, but not while the store is being copied. */

@@ -3,7 +3,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { copyStore, writingStore } from '../../src/workers/store.ts';
+import { Objects } from '../../src/git/objects.ts';
+import { copyStore, isUsersCommit, writingStore } from '../../src/workers/store.ts';
 import { planProject } from '../support/plan.js';
 import { scratch, statuses, writeFiles } from '../support/project.js';
 
@@ -18,6 +19,20 @@ test("each setup starts from what the user's commit downloaded, and a change's d
     config: '[setup]\nrun = "sh install.sh"\ninputs = ["wanted"]',
   });
   expect(statuses((await repo.runPlan()).json)).toEqual({ a: 'proven', b: 'proven' });
+});
+
+test("looking at a run's branch does not make its commits the user's, and merging it does", async () => {
+  const repo = planProject({ plan: '1. A `accept: test -f a`\n', agent: { '*': 'touch a' } });
+  const { branch } = (await repo.runPlan()).json;
+  const objects = new Objects({ root: repo.root, gitDir: join(repo.root, '.git') });
+  repo.git('switch', '--detach', branch);
+  expect(await isUsersCommit(objects, branch)).toBe(false);
+  repo.git('switch', '--detach', 'main');
+  repo.commit();
+  expect(await isUsersCommit(objects, 'HEAD')).toBe(true);
+  repo.git('switch', 'main');
+  repo.git('merge', branch);
+  expect(await isUsersCommit(objects, branch)).toBe(true);
 });
 
 test('the store is not copied while a setup writes to it', async () => {
