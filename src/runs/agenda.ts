@@ -86,10 +86,10 @@ export class Agenda {
       this.#loop.add(added);
     }
     if (kind === 'question') {
-      // The view tells of a held step's question by itself.
-      if (matter!.landed || run.state(step).activity?.phase === 'turn') {
-        run.note(oneLine(`${step} has a decision for you in \`proofrun inbox\`: ${text}`).slice(0, 500));
-      }
+      // The view tells of a held step's question by itself, and of why a landed step is unverified.
+      const pointer = `${step} has a decision for you in \`proofrun inbox\``;
+      if (matter!.landed) run.note(`${pointer}.`);
+      else if (run.state(step).activity?.phase === 'turn') run.note(oneLine(`${pointer}: ${text}`).slice(0, 500));
       // These come as the run ends, perhaps by the dozen, and the notice of its end says that it needs a person.
       if (matter!.landed && matter!.kind === 'approval') return;
       const notice = { event: 'needs-person', run: run.id, step, question: text } as const;

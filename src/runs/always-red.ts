@@ -14,6 +14,12 @@ export interface History {
   hasTime: () => boolean;
 }
 
+/** A gate that ends like this would do so whatever the run had broken. */
+const UNFINISHED: Partial<Record<Tried['status'], string>> = {
+  timeout: 'runs out of time',
+  'cannot-start': 'cannot start',
+};
+
 /** A commit on which it did better than on the tip. Failing that, any reason not to excuse it. */
 export async function lookIntoRed(history: History): Promise<{ better?: Commit; doubt?: string }> {
   const { base, between, onTip, tryOn, hasTime } = history;
@@ -29,6 +35,12 @@ export async function lookIntoRed(history: History): Promise<{ better?: Commit; 
     // On a commit that does not compile nothing is named as failing, and that is not doing better.
     const passedMore = isGreen(there) || hasNewlyPassing(onTip, there);
     if (passedMore && isBroken({ before: there, after: onTip })) return { better: commit };
+  }
+  const unfinished = UNFINISHED[onTip.status];
+  if (unfinished) {
+    return {
+      doubt: `\`${onTip.name}\` was red before the run and ${unfinished} on the final tip, so it shows nothing.`,
+    };
   }
   if (isSameFailure(atFirst, onTip)) return {};
   return { doubt: `${redAtBothEnds}, but it fails differently now, so it may hide a new failure.` };

@@ -198,6 +198,16 @@ describe('a later tier that is red at the start and on the final tip', () => {
     const agent = { a: 'echo "exit 1" > a; chmod +x a' };
     expect((await planProject({ plan: steps('a'), config: slow(run), agent }).runPlan()).code).toBe(exit);
   });
+
+  test.for([
+    ['cannot start', slow('no-such-tool')],
+    ['runs out of time', `${slow('sleep 600')}\ntimeout = "100ms"`],
+  ])('needs a person if it %s, who is told why once', async ([why, config]) => {
+    const { json, code, stderr } = await planProject({ plan: steps('a'), config, agent: { a: 'touch a' } }).runPlan();
+    expect([code, json.closing.reason]).toEqual([4, 'no-check']);
+    expect(json.closing.detail).toContain(`${why} on the final tip`);
+    expect(stderr).toContain('@closing has a decision for you in `proofrun inbox`.\n');
+  });
 });
 
 describe("a later tier's test that the run itself wrote", () => {
