@@ -2,7 +2,7 @@ import type { Change } from '../conventions/change.ts';
 import { fields, git, gitResult, type GitOptions } from './git.ts';
 import { ObjectReader } from './object-reader.ts';
 import type { Repo } from './repo.ts';
-import { differIn, editTree, entriesAt } from './trees.ts';
+import { differIn, editTree, entriesAt, foldersIn } from './trees.ts';
 
 export interface Commit {
   id: string;
@@ -22,6 +22,7 @@ const PATHS_PER_CALL = 200;
 export class Objects {
   readonly repo: Repo;
   readonly #reader: ObjectReader;
+  readonly #subfolders = new Map<string, Map<string, Entry>>();
   #settings: Promise<Map<string, string>> | undefined;
 
   constructor(repo: Repo) {
@@ -104,6 +105,11 @@ export class Objects {
   /** What the tree has at those of the paths that exist. */
   entries(tree: string, paths: string[]): Promise<Map<string, Entry>> {
     return entriesAt(this.#reader, tree, paths);
+  }
+
+  /** Each ends in a slash, and is carried as latin1. `tree` is the id of a tree or a commit. */
+  folders(tree: string): Promise<string[]> {
+    return foldersIn(this.#reader, this.#subfolders, tree);
   }
 
   /** Whether a file of this name differs in any folder that both trees have. */

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { cpSync, createReadStream, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { abridge } from '../text/refusal.ts';
 import { AgentClone } from './agent-clone.ts';
 import { fields } from './git.ts';
 import type { Commit } from './objects.ts';
-import type { Worktree } from './worktree.ts';
+import { text, type Worktree } from './worktree.ts';
 
 export interface SnapshotRequest {
   /** The commit that the worktree was reset to. */
@@ -28,7 +29,6 @@ export interface Snapshot {
 
 const BYTES = { encoding: 'latin1' } as const;
 const NESTED_REPOSITORY = '160000';
-const text = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 
 /** Commits whatever is in the worktree and keeps it under a ref, with everything that `git add -A` would lose. */
 export async function snapshot(worktree: Worktree, request: SnapshotRequest): Promise<Snapshot> {
@@ -40,7 +40,7 @@ export async function snapshot(worktree: Worktree, request: SnapshotRequest): Pr
 
   let status = await readStatus(worktree);
   // Git does not look into a repository that has the name of a file in the index.
-  const opened = status.deleted.filter((path) => existsSync(onDisk(worktree, `${path}/.git`)));
+  const opened = status.deleted.filter((path) => existsSync(worktree.onDisk(`${path}/.git`)));
   if (opened.length > 0) {
     await updateIndex(worktree, ['--force-remove'], opened);
     status = await readStatus(worktree);
@@ -67,9 +67,15 @@ export async function snapshot(worktree: Worktree, request: SnapshotRequest): Pr
   const deleted = status.deleted.filter((path) => !leftOut.has(path));
   const ignored = status.ignored.filter((path) => !forced.has(path) && !foreign(text(path).replace(/\/$/, '')));
   await updateIndex(worktree, ['--force-remove'], deleted);
-  await updateIndex(worktree, ['--add', '--remove', '--replace'], [...status.changed, ...added]);
+  const refused = await updateIndex(worktree, ['--add', '--remove', '--replace'], [...status.changed, ...added]);
   const commit = await worktree.objects.commit(await worktree.git(['write-tree']), start, message);
   await worktree.objects.setRef(ref, commit.id);
+  const unfit = [...refused, ...(await worktree.overlooked(commit.tree))].map(text).filter((path) => !foreign(path));
+  if (unfit.length > 0) {
+    const place = freePlace(join(attic, 'refused'));
+    for (const path of unfit) moveTo(join(worktree.path, path), join(place, path));
+    notes.push(`Git refuses these names, so they are not in the change: ${abridge(unfit)}. They are kept in ${place}.`);
+  }
   rmSync(spent, { recursive: true, force: true });
   return { commit, ignored: ignored.map(text), notes };
 }
@@ -95,7 +101,7 @@ async function readStatus(worktree: Worktree): Promise<Status> {
 
 /** Git calls a file modified, though nobody touched it, if it was committed with endings that .gitattributes forbids. */
 async function holdsBlob(worktree: Worktree, path: string, blob: string): Promise<boolean> {
-  const file = onDisk(worktree, path);
+  const file = worktree.onDisk(path);
   const stats = lstatSync(file);
   if (!stats.isFile()) return false;
   const hash = createHash(blob.length === 40 ? 'sha1' : 'sha256').update(`blob ${stats.size}\0`);
@@ -103,13 +109,13 @@ async function holdsBlob(worktree: Worktree, path: string, blob: string): Promis
   return hash.digest('hex') === blob;
 }
 
-function onDisk(worktree: Worktree, path: string): Buffer {
-  return Buffer.concat([Buffer.from(`${worktree.path}/`), Buffer.from(path, 'latin1')]);
-}
-
-async function updateIndex(worktree: Worktree, flags: string[], paths: string[]): Promise<void> {
-  if (paths.length === 0) return;
-  await worktree.git(['update-index', ...flags, '-z', '--stdin'], { ...BYTES, input: `${paths.join('\0')}\0` });
+/** Gives the paths that git passed over, as it does with `.Git` and `git~1`, and without failing. */
+async function updateIndex(worktree: Worktree, flags: string[], paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const input = `${paths.join('\0')}\0`;
+  const told = await worktree.git(['update-index', '--verbose', ...flags, '-z', '--stdin'], { ...BYTES, input });
+  const lines = new Set(told.replace(/^(add|remove) '/gm, "'").split('\n'));
+  return paths.filter((path) => `'${path}'`.split('\n').some((line) => !lines.has(line)));
 }
 
 /** A path at which nothing is kept yet, in a folder that exists. */

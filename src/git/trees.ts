@@ -38,6 +38,22 @@ export async function differIn(reader: ObjectReader, file: string, one: string, 
   return false;
 }
 
+/** Every folder below the top, as latin1. `known` holds each tree's subfolders, so that only new trees are read. */
+export async function foldersIn(reader: ObjectReader, known: Map<string, Folder>, tree: string): Promise<string[]> {
+  const paths: string[] = [];
+  for (let level = [{ path: '', id: tree }]; level.length > 0;) {
+    const unread = new Set(level.map(({ id }) => id).filter((id) => !known.has(id)));
+    const learn = async (id: string) =>
+      known.set(id, new Map([...(await readFolder(reader, id))].filter(([, { mode }]) => mode === FOLDER)));
+    await Promise.all([...unread].map(learn));
+    level = level.flatMap(({ path, id }) =>
+      Array.from(known.get(id)!, ([name, entry]) => ({ path: `${path}${name}/`, id: entry.id })),
+    );
+    for (const { path } of level) paths.push(path);
+  }
+  return paths;
+}
+
 /** `write` stores a listing in the form that `git mktree -z` takes. */
 export async function editTree(
   reader: ObjectReader,

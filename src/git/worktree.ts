@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyGitFolder, writeClone, writeGitFiles, type CloneTemplate } from './clone.ts';
 import { fields, git, type GitOptions } from './git.ts';
@@ -75,13 +75,38 @@ export class Worktree {
 
   /** Removes everything that is not tracked, except what matches these .gitignore patterns. */
   async clean(spare: string[]): Promise<void> {
-    await this.git(['clean', '-ffdxq', ...spare.map((pattern) => `--exclude=${pattern}`)]);
+    const [, overlooked] = await Promise.all([
+      this.git(['clean', '-ffdxq', ...spare.map((pattern) => `--exclude=${pattern}`)]),
+      this.overlooked(this.#commit!),
+    ]);
+    for (const path of overlooked) {
+      if (!spare.includes(exactly(text(path)))) rmSync(this.onDisk(path), { recursive: true });
+    }
   }
 
   /** Everything that is not tracked, ignored or not. A folder stands for what is in it. */
   async untracked(): Promise<string[]> {
-    return fields(await this.git(['ls-files', '-z', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
+    const listed = fields(await this.git(['ls-files', '-z', '--others', '--directory']));
+    return [...listed.map((path) => path.replace(/\/$/, '')), ...(await this.overlooked(this.#commit!)).map(text)];
   }
+
+  /** Git neither lists nor cleans a `.git` in a folder that it tracks. These are the paths, as latin1. */
+  async overlooked(tree: string): Promise<string[]> {
+    const real = (path: string) => `${realpathSync.native(this.onDisk(path), 'latin1')}/`;
+    // Where a link has taken a folder's place, what lies behind it is not ours to move or remove.
+    const holdsOne = (folder: string) => existsSync(this.onDisk(`${folder}.git`)) && real(folder) === real('') + folder;
+    return (await this.objects.folders(tree)).filter(holdsOne).map((folder) => `${folder}.git`);
+  }
+
+  /** For a path that is carried as latin1. */
+  onDisk(path: string): Buffer {
+    return Buffer.concat([Buffer.from(`${this.path}/`), Buffer.from(path, 'latin1')]);
+  }
+}
+
+/** A path that was carried as latin1, for people and for patterns. */
+export function text(bytes: string): string {
+  return Buffer.from(bytes, 'latin1').toString();
 }
 
 /** A .gitignore pattern that matches this one path. */

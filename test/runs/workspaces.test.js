@@ -115,6 +115,45 @@ git init -q nested; touch nested/inner; rm gone; rm -r folder; ln -s nested fold
   expect(step(json, 'a').notes.join('\n')).toMatch(/nested\/ was a repository[^]*a stash[^]*another branch/);
 });
 
+test('files whose names git refuses are kept aside, and the report says where', async () => {
+  const refused = ['.Git/a', 'git~1', 'new/.git/b', 'old/.git'];
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: test -f new/fine`\n',
+    agent: { a: `mkdir -p .Git new/.git; touch new/fine $'two\\nlines'; echo work | tee ${refused.join(' ')}` },
+    files: { 'old/file': '' },
+  });
+  const { json } = await repo.runPlan();
+  expect(repo.landedFiles(json)).toEqual(['new/fine', 'old/file', 'two\nlines']);
+  const [, named, place] = /not in the change: (.*)\. They are kept in (.*)\./.exec(step(json, 'a').notes);
+  expect(named).toBe('.Git/a, git~1, new/.git, old/.git');
+  for (const path of refused) expect(readFileSync(join(place, path), 'utf8')).toBe('work\n');
+});
+
+test('a .git that lies behind a link is left where it is', async () => {
+  const repo = planProject({
+    plan: '1. A `id: a` `accept: test -f a`\n',
+    agent: { a: 'touch a; git update-index --skip-worktree lib/file; rm -r lib; ln -s "$OUT" lib' },
+    files: { 'lib/file': '', '.gitignore': '/lib\n!/lib/\n' },
+  });
+  repo.write({ '../out/.git/mine': 'kept' });
+  expect(statuses((await repo.runPlan()).json)).toEqual({ a: 'proven' });
+  expect(repo.output('.git/mine')).toBe('kept');
+});
+
+test('a repository that a check made in a tracked folder goes, and one that [setup] made stays', async () => {
+  const probe = 'test -d given/.git -a ! -e deep/fixture/.git && git init -q deep/fixture';
+  const repo = planProject({
+    plan: ['a', 'b'].map((id) => `1. Probe \`id: ${id}\` \`accept: ${probe} && test -f ${id}\`\n`).join(''),
+    agent: { '*': 'touch $PROOFRUN_STEP' },
+    files: { 'deep/fixture/file': '', 'given/file': '' },
+    settings: once,
+    config: '[setup]\nrun = "git init -q given"\ninputs = ["given/file"]',
+  });
+  const { json } = await repo.runPlan(['-j', '1']);
+  expect(statuses(json)).toEqual({ a: 'proven', b: 'proven' });
+  expect(step(json, 'a').notes ?? []).toEqual([]);
+});
+
 test("no hook or setting of the agent's runs when its work is read, and it may even remove its .git", async () => {
   const repo = planProject({
     plan: '1. A `id: a` `accept: test -f a`\n2. B `id: b` `accept: test -f b`\n',
