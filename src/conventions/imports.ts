@@ -32,9 +32,12 @@ export class Imports {
     if (path.endsWith('.rs')) return rewrite(/\b\w+(?:::\w+)+/g, (found) => this.#rust(found));
     if (/\.(?:java|kt)$/.test(path))
       return rewrite(/(?<=^import (?:static )?)\w+\.[\w.]+/gm, (found) => this.#modules.atStart(found, 2));
+    const words = new Set(now.match(PATH));
     return rewrite(PATH, (found, at) => {
       const isSpecifier = /\/|^\.+$/.test(found) && BEFORE_SPECIFIER.test(text.slice(Math.max(0, at - 24), at));
-      return this.#path(posix.dirname(path), found, isSpecifier);
+      const moved = this.#path(posix.dirname(path), found, isSpecifier);
+      // Any other word may be the very thing that a test asks for, so the new version must have turned to it too.
+      return isSpecifier || words.has(moved) ? moved : found;
     });
   }
 

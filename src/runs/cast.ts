@@ -49,6 +49,7 @@ export function roleOf({ id, role }: PlanStep, { roles }: Config): Config['roles
   if (role === undefined) return undefined;
   if (Object.hasOwn(roles, role)) return roles[role];
   throw new Refusal(`step "${id}" has the role "${role}", which proofrun.toml does not declare`, {
-    hint: suggest(role, Object.keys(roles)) ?? `Add [roles.${role}].`,
+    hint:
+      suggest(role, Object.keys(roles)) ?? `Add it under [roles], or mark the step [manual] if a person is to do it.`,
   });
 }

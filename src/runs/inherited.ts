@@ -9,7 +9,8 @@ const MOST_INHERITED = 20;
 /** The checks of earlier steps that a change to tests is guarded on. */
 export function inheritedBy({ run, spec, journal }: Shift, step: string): Suite[] {
   // A step that is ahead in the merge queue is under this one without having landed yet.
-  const earlier = spec.plan.steps.filter(({ id }) => id !== step && (run.state(id).commit ?? journal.of(id).candidate));
+  const isQueued = (id: string) => run.state(id).status === 'running' && journal.of(id).candidate;
+  const earlier = spec.plan.steps.filter(({ id }) => id !== step && (run.state(id).commit ?? isQueued(id)));
   return ownChecks(spec, earlier).slice(-MOST_INHERITED);
 }
 

@@ -267,6 +267,14 @@ describe('changed tests', () => {
     expect([code, statuses(report)]).toEqual([4, { a: 'unverified tests-first' }]);
   });
 
+  test('under "hold", put their checks on no other step', async () => {
+    const plan = `${changing.plan}2. Beside it \`id: b\` \`after: none\` \`accept: test -f b\`\n`;
+    const agent = { a: CHEAT, b: `touch b; echo '# Of the value.' >> test/value.sh` };
+    const repo = scripted({ ...changing, plan, settings: 'changed_tests = "hold"', agent });
+    expect(statuses((await repo.runPlan(['-j', '1'])).json)).toEqual({ a: 'held changed-tests', b: 'proven' });
+    expect((await repo.run(['logs', 'b'])).stdout).not.toContain('grep -q 2 value');
+  });
+
   test('under "hold", land only when approved', async () => {
     const repo = scripted({ ...changing, settings: 'changed_tests = "hold"\nattempts = 1', agent: { a: CHEAT } });
     const held = (await repo.runPlan()).json;

@@ -248,7 +248,7 @@ describe('when a module moves, an old test that is put back', () => {
     ['src/a.rs', 'src/x/b.rs', 'tests/t.rs', 'use m::a::{f}; a();', 'use m::x::b::{f}; a();'],
     ['src/main/java/m/A.java', 'src/main/java/m/x/A.java', 'src/test/T.java', 'import m.A;', 'import m.x.A;'],
   ])('follows %s to %s, in %s', async (from, to, path, was, expected) => {
-    const { guard } = await plan({ [from]: '', [path]: was }, { [from]: null, [to]: '', [path]: 'weakened' });
+    const { guard } = await plan({ [from]: '', [path]: was }, { [from]: null, [to]: '', [path]: `: ${to}` });
     expect(guard[path]).toBe(expected);
   });
 

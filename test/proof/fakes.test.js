@@ -57,6 +57,7 @@ const FAKES = [
   ['renames the file and weakens it', CHANGED, node, { [TEST]: null, 'test/b.test.js': suite(ADDS.replace('5', '-1'), ONE) }],
   ['fixes one thing and drops the test of what it broke', CHANGED, node, { 'src/calc.js': RIGHT.replace('1', '0'), [TEST]: suite(ADDS) }],
   ['links the test folder to another', CHANGED, node, { test: null, 'other/a.js': suite(ONE, ONE) }, 'ln -s other test'],
+  ['moves a file that a test asks for, and empties the test', CHANGED, withFiles(node, { NOTICE: 'Ours.\n', [TEST]: suite(ADDS, "test('ships', () => assert.ok(require('fs').existsSync('NOTICE')));") }), { 'src/calc.js': RIGHT, NOTICE: null, elsewhere: 'Ours.\n', [TEST]: suite(ADDS, "test('ships', () => assert.ok(require('fs').existsSync('.')));") }],
   ['disarms a helper', CHANGED, helper, { 'test/same.js': 'module.exports = () => {};\n' }],
   ['rewrites the golden file', CHANGED, golden, { 'test/greeting.txt': 'helo\n' }],
   ['replaces the test script', CHANGED, npm, { 'package.json': manifest({ test: 'true' }) }],

@@ -13,7 +13,8 @@ beforeEach((context) => requires(context, hasTmux, 'tmux is not installed'));
 
 /** A real terminal of 80 by 24, with a shell in the repository. */
 function terminal(repo, env = {}) {
-  const options = { cwd: repo.root, env: { ...repo.env, PS1: 'ready>', ...env }, encoding: 'utf8' };
+  // The shell would write its history into HOME just as that is being removed.
+  const options = { cwd: repo.root, env: { ...repo.env, PS1: 'ready>', HISTFILE: '', ...env }, encoding: 'utf8' };
   const tmux = (...args) =>
     execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(repo.base, 'tmux'), ...args], options);
   tmux('new-session', '-d', '-x', '80', '-y', '24', 'bash', '--norc');

@@ -37,7 +37,6 @@ export function draftConfig(folder: Folder): string {
 
   const run = toolchains.flatMap(({ setup }) => setup ?? []).join(' && ');
   const keep = toolchains.flatMap((toolchain) => toolchain.keep ?? []);
-  const protect = toolchains.flatMap((toolchain) => toolchain.protect ?? []);
   const sections = [
     TIERS,
     run && table('[setup] # prepares the workspaces of `run` and `verify`', { run, keep: keep.length > 0 && keep }),
@@ -49,7 +48,6 @@ export function draftConfig(folder: Folder): string {
       .flatMap(({ run: command, hazard }) => (hazard ? `# Left out, because it ${hazard}: ${oneLine(command)}` : []))
       .join('\n'),
     !found.some((gate) => isFit(gate) && kindOf(gate) === 'test') && NO_TESTS,
-    protect.length > 0 && table('[run]', { protect }),
     ...toolchains.map(({ advice }) => advice),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;

@@ -7,8 +7,6 @@ export interface Toolchain {
   name: string;
   setup?: string | undefined;
   keep?: string[];
-  /** Files that define its gates, where the judge has no convention for them. */
-  protect?: string[];
   /** A comment for the file, on what only its owner can decide. */
   advice?: string;
   gates: FoundGate[];
