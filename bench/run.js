@@ -21,7 +21,7 @@ for (const name of asked.length > 0 ? asked : all) {
 /** A row is `{ name, ours, peer, peerName, target, unit }`. It is a hit if `ours / peer` is at most `target`. */
 function table(title, rows) {
   const lines = rows.map(({ name, ours, peer, peerName, target, unit = 'ms' }) => {
-    const amount = (value) => `${value.toFixed(value < 10 ? 1 : 0)} ${unit}`;
+    const amount = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ${unit}`;
     const ratio = ours / peer;
     return [
       name,
