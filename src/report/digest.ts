@@ -128,7 +128,10 @@ export function nextCommands(report: Report): Fact[] {
     failed?.reason === 'auth';
   const reviewable = branch !== null && report.steps.some(hasLanded);
   const commands = {
-    Decide: (has('held') || (branch !== null && steps.some(mayBeApproved))) && ['proofrun', 'inbox'],
+    Decide: (has('held') || (branch !== null && steps.some((step) => isUpForApproval(step, report)))) && [
+      'proofrun',
+      'inbox',
+    ],
     Logs: failed && ['proofrun', 'logs', failed.id, run],
     Rerun: over && kind === 'check' && failed && ['proofrun', 'check', '--failed'],
     Retry: resumable && failed && failed.reason !== 'auth' && ['proofrun', 'resume', run, '--retry', failed.id],
@@ -141,8 +144,10 @@ export function nextCommands(report: Report): Fact[] {
   );
 }
 
-function mayBeApproved({ status, reason }: StepReport): boolean {
-  return status === 'unverified' && reason !== 'regressed' && reason !== 'tests-first';
+/** What a later step may yet make good is put to a person only after the closing checks. */
+function isUpForApproval({ status, reason }: StepReport, { closing }: Report): boolean {
+  if (status !== 'unverified' || reason === 'regressed' || reason === 'tests-first') return false;
+  return reason === 'changed-tests' || ['passed', 'proven', 'unverified'].includes(closing?.status ?? '');
 }
 
 /** What became of the branch, for a run that has one. */

@@ -44,13 +44,24 @@ test.each([
   ['stopped', 'interrupted', ['Resume', 'Review', 'Merge']],
   ['abandoned', 'interrupted', ['Resume', 'Review', 'Merge']],
   ['needs-person', 'held', ['Decide', 'Resume', 'Review', 'Merge']],
-  ['needs-person', 'unverified', ['Decide', 'Review', 'Merge']],
+  ['needs-person', 'unverified', ['Review', 'Merge']],
   ['failed', 'failed', ['Logs', 'Retry', 'Review', 'Merge']],
 ])('a run that is %s with a step %s ends with %j', (outcome, status, labels) => {
   const text = render(
     report({ kind: 'run', branch: 'proofrun/r1', outcome, steps: [step('a', 'proven'), step('b', status)] }),
   );
   expect(text.match(/\w+(?= +(proofrun|git) )/g)).toEqual(labels);
+});
+
+test.each([
+  ['no-check', 'passed', true],
+  ['no-check', 'pending', false],
+  ['changed-tests', 'pending', true],
+  ['tests-first', 'passed', false],
+])('with a step that is %s and closing checks that are %s, pointing to the inbox is %s', (reason, status, points) => {
+  const steps = [step('a', 'unverified', { reason })];
+  const text = render(report({ kind: 'run', branch: 'proofrun/r1', steps, closing: step('@closing', status) }));
+  expect(text.includes('proofrun inbox')).toBe(points);
 });
 
 test('a branch with nothing on it is not offered for merging', () => {
