@@ -144,7 +144,7 @@ export class Cache {
     const { root, look } = this.#options;
     const isFile = (path: string) => statusOf(join(root, path), statSync)?.isFile();
     const isWanted = (path: string) => matcher([literally(path), ...inputGlobs(gate).filter(isExclusion)])(path);
-    return scriptsOf(gate.run).filter((path) => isFile(path) && (look.isProjectFile(path) || isWanted(path)));
+    return scriptsOf(gate.run).filter((path) => isFile(path) && (isWanted(path) || look.isProjectFile(path)));
   }
 
   #outputsOf({ gate }: Claim): Survey | undefined {
